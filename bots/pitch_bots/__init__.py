@@ -1,0 +1,1 @@
+"""The house bots, written on the public SDK alone."""

@@ -1,0 +1,81 @@
+"""The class that a bot author extends."""
+
+from __future__ import annotations
+
+import operator
+import random
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+from pitch_sdk.cards import Card
+from pitch_sdk.results import GameResult, HandResult
+from pitch_sdk.view import View
+
+
+class Bot(ABC):
+    """One instance plays one seat of one game. Write `bid` and `play`; the rest is optional."""
+
+    @cached_property
+    def rng(self) -> random.Random:
+        """Random numbers seeded for this seat and game. Use them, and seeded games repeat."""
+        return random.Random()
+
+    @abstractmethod
+    def bid(self, view: View) -> int:
+        """Return one of `view.legal_bids`."""
+
+    @abstractmethod
+    def play(self, view: View) -> Card:
+        """Return one of `view.legal_cards`."""
+
+    def hand_over(self, result: HandResult) -> None:  # noqa: B027
+        """Called after each hand, thrown-in ones too."""
+
+    def game_over(self, result: GameResult) -> None:  # noqa: B027
+        """Called once, after the last hand. A failure here is logged and forfeits nothing."""
+
+
+class NotAMove(Exception):
+    """A bot returned something of the wrong type."""
+
+
+def seat_bot(bot_class: type[Bot], seed: bytes) -> Bot:
+    """A new instance whose `rng` is seeded already when its `__init__` runs."""
+    bot = bot_class.__new__(bot_class)
+    bot.rng = random.Random(int.from_bytes(seed))
+    bot.__init__()  # type: ignore[misc]
+    return bot
+
+
+def hears_hand_results(bot_class: type[Bot]) -> bool:
+    return bot_class.hand_over is not Bot.hand_over
+
+
+def ask_bid(bot: Bot, view: View) -> int:
+    """The bot's bid as a move, legal or not. Any integer but a bool is a bid."""
+    amount: Any = bot.bid(view)
+    if type(amount) is not int:
+        try:
+            if isinstance(amount, bool) or type(amount).__name__ in ("bool", "bool_"):  # numpy has its own
+                raise TypeError
+            amount = operator.index(amount)
+        except TypeError:
+            raise NotAMove(f"bid() returned {_shown(amount)}, not a whole number") from None
+    if not -(2**31) <= amount < 2**31:
+        raise NotAMove("bid() returned a number far outside the range of bids")
+    return int(amount)
+
+
+def ask_card(bot: Bot, view: View) -> int:
+    """The bot's card as a move, legal or not."""
+    card = bot.play(view)
+    if type(card) is not Card:
+        raise NotAMove(f"play() returned {_shown(card)}, not a Card")
+    return card.code
+
+
+def _shown(value: object) -> str:
+    import reprlib
+
+    return "None" if value is None else f"the {type(value).__name__} {reprlib.repr(value)}"

@@ -1,0 +1,1 @@
+"""The Pitch Arena referee, tournaments and command line."""
