@@ -42,7 +42,7 @@ class IllegalMove(ValueError):
 
 
 class Hand:
-    """The state of one deal. `turn` is the seat to move and `legal` its moves, empty once the hand is over."""
+    """The state of one deal. `turn` is the seat to move and `legal` its moves, none once the hand ends."""
 
     __slots__ = (
         "_best", "_best_seat", "_led", "_strength", "_to_play",
