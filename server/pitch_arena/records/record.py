@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from pitch_sdk import Rules
+from pitch_arena.errors import ArenaError
+from pitch_sdk import Game, Rules
 
 FaultKind = Literal["error", "illegal", "timeout", "disconnect"]
+
+
+class RecordError(ArenaError):
+    """A record cannot be read, written or played through."""
 
 
 class Fault(NamedTuple):
@@ -53,3 +59,37 @@ class Result(NamedTuple):
     teams: bool = False
     faulted: frozenset[int] = frozenset()
     """The seats that faulted."""
+
+
+class Trouble(NamedTuple):
+    """The private side of a fault, for the bot's author alone."""
+
+    fault: Fault
+    detail: str
+    """The bot's traceback or last output."""
+    log: str
+    """The path of the bot's log, if it has one."""
+
+
+class Played(NamedTuple):
+    """A game as the referee hands it over: the public record, and what is not part of that."""
+
+    record: GameRecord
+    move_times: tuple[float, ...]
+    """Each seat's mean seconds a move."""
+    troubles: tuple[Trouble, ...] = ()
+
+
+def record_of(
+    game_id: str, game: Game, bots: Iterable[str], faults: Iterable[Fault] = (), seeds: Iterable[bytes] = ()
+) -> GameRecord:
+    """The record of a finished game."""
+    faults = tuple(faults)
+    hands = [
+        HandRecord(hand.dealer, hand.dealt, hand.bids, hand.played, scores)
+        for hand, _, scores in game.history
+    ]
+    ranks = game.ranks([fault.seat for fault in faults])
+    return GameRecord(
+        game_id, game.rules, tuple(bots), tuple(hands), game.scores, ranks, faults, tuple(seeds)
+    )

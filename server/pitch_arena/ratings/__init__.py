@@ -1,0 +1,1 @@
+"""Standings by TrueSkill, settled over all the games at once."""

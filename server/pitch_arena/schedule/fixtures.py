@@ -1,0 +1,32 @@
+"""Giving tables their game ids and keys."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from pitch_arena.schedule.fixture import Fixture
+from pitch_arena.schedule.keys import game_key
+from pitch_arena.schedule.seating import Table, rotations
+
+
+def game_id(number: int) -> str:
+    return f"g-{number:06}"
+
+
+def fixtures(tables: Iterable[Table], key: bytes, first: int = 1) -> Iterator[Fixture]:
+    """One game for each table, numbered from `first`."""
+    for number, table in enumerate(tables, first):
+        name = game_id(number)
+        yield Fixture(name, table, game_key(key, name))
+
+
+def match_fixtures(
+    seats: Sequence[str], games: int, key: bytes, duplicate: bool = False
+) -> Iterator[Fixture]:
+    """Games at one table, moving one seat on each time.
+
+    With `duplicate`, every rotation has the key of the first, so each bot gets each seat's cards.
+    """
+    tables = rotations(tuple(seats))
+    for played in range(games):
+        turn = played % len(tables)
+        dealt_as = played - turn if duplicate else played
+        yield Fixture(game_id(played + 1), tables[turn], game_key(key, game_id(dealt_as + 1)))
