@@ -59,7 +59,7 @@ def read_lines(path: Path | str) -> Iterator[str]:
 
 def _open_text(path: Path | str, stack: ExitStack) -> io.TextIOWrapper:
     source: Any = sys.stdin.fileno() if str(path) == "-" else path
-    file: Any = stack.enter_context(open(source, "rb", closefd=source is path))  # noqa: PTH123, SIM115
+    file: Any = stack.enter_context(open(source, "rb", closefd=source is path))  # noqa: SIM115
     if file.peek(2).startswith(_GZIP_MARK):
         file = stack.enter_context(gzip.GzipFile(fileobj=file))
     start = file.peek(4)[:4]

@@ -33,7 +33,7 @@ def _load(source: str | Path) -> tuple[Rules, dict[str, Any]]:
         return Rules.preset(source), {}
     if not os.path.exists(source):  # noqa: PTH110, as Path.exists raises on a name that is too long
         raise UsageError(
-            f"unknown rules {str(source)!r}: choose from {', '.join(PRESETS)}, or name a TOML file that exists"
+            f"unknown rules {str(source)!r}: choose from {', '.join(PRESETS)}, or name a TOML file"
         )
     try:
         options = tomllib.loads(read_text(source, _LONGEST_FILE))
@@ -45,5 +45,5 @@ def _load(source: str | Path) -> tuple[Rules, dict[str, Any]]:
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)[:200]
         raise UsageError(
-            f'{source} is not valid TOML ({cause}): write one rule a line, as in target = 11 or low = "holder"'
+            f'{source} is not valid TOML ({cause}): write one rule a line, as in low = "holder"'
         ) from None

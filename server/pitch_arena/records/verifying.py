@@ -13,6 +13,8 @@ from pitch_sdk import Game, Rules
 from pitch_sdk.cards import NAMES
 from pitch_sdk.game import Deals, ScoredHand
 
+DealsFor = Callable[[GameRecord], Deals]
+
 
 class Verdict(NamedTuple):
     """What is wrong with one line of a file: nothing, if there are no `disagreements`."""
@@ -23,10 +25,9 @@ class Verdict(NamedTuple):
     disagreements: list[str]
 
 
-def verify_file(
-    path: Path | str, deals_for: Callable[[GameRecord], Deals] | None = None
-) -> Iterator[Verdict]:
+def verify_file(path: Path | str, deals_for: DealsFor | None = None) -> Iterator[Verdict]:
     """A verdict on every line, broken ones too. `deals_for` gives the deals that a game should have had."""
+    number = 0
     for number, line in numbered_lines(path):
         try:
             record = from_json(line)
@@ -34,6 +35,8 @@ def verify_file(
             yield Verdict(number, None, [str(error)])
         else:
             yield Verdict(number, record.id, disagreements(record, deals_for(record) if deals_for else None))
+    if not number:
+        raise RecordError(f"{path} is empty: name a file that --record wrote")
 
 
 def disagreements(record: GameRecord, deals: Deals | None = None) -> list[str]:
@@ -63,7 +66,7 @@ def _misplaced_faults(record: GameRecord) -> Iterator[str]:
     moves = [*(len(hand.bids) + len(hand.plays) for hand in record.hands), 0]
     for fault in record.faults:
         if fault.hand >= len(moves) or fault.move > moves[fault.hand]:
-            yield f"hand {fault.hand}: seat {fault.seat} faults at move {fault.move}, which the game never reached"
+            yield f"hand {fault.hand}: seat {fault.seat} faults at move {fault.move}, after its end"
 
 
 def _moves_after_forfeits(record: GameRecord, game: Game) -> Iterator[str]:
@@ -96,7 +99,7 @@ def _wrong_scores(record: GameRecord, game: Game) -> Iterator[str]:
 def _wrong_ending(record: GameRecord, game: Game) -> Iterator[str]:
     last = f"hand {len(record.hands) - 1}"
     if record.scores != game.scores:
-        yield f"{last}: the final scores are {list(record.scores)} but the hands add up to {list(game.scores)}"
+        yield f"{last}: the final scores are {list(record.scores)} but must be {list(game.scores)}"
     ranks = game.ranks([fault.seat for fault in record.faults])
     if record.ranks != ranks:
         out = game.history[-1].outcome.out

@@ -4,9 +4,12 @@ Each step is SHAKE-256 of a label, a zero byte and its input, so it goes one way
 any language. Published keys are checked against it, so it can never change. docs/schedules.md spells it out.
 """
 
+import re
 import secrets
 from hashlib import sha256, shake_256
 
+from pitch_arena.errors import UsageError
+from pitch_arena.records.record import GameRecord
 from pitch_sdk.game import Deals
 from pitch_sdk.hand import deal_from
 from pitch_sdk.rules import HAND_SIZE
@@ -29,6 +32,14 @@ def draw_key() -> bytes:
 def key_from_seed(seed: str) -> bytes:
     """The key that a seed, which is any text, stands in for."""
     return shake_256(b"pitch seed\0" + seed.encode(errors="surrogatepass")).digest(KEY_SIZE)
+
+
+def parse_key(text: str) -> bytes:
+    """A key as it is published, in hexadecimal."""
+    digits = "".join(text.split()).lower().removeprefix("0x")
+    if not re.fullmatch("[0-9a-f]{64}", digits):
+        raise UsageError(f"{text[:70]!r} is not a key: give the 64 hexadecimal digits that were published")
+    return bytes.fromhex(digits)
 
 
 def key_hash(key: bytes) -> str:
@@ -63,3 +74,8 @@ def deals_of(game_key: bytes, players: int) -> Deals:
         return deal_from(list(drawn), players)
 
     return deal
+
+
+def deals_of_record(key: bytes, record: GameRecord) -> Deals:
+    """The deals that a recorded game had, if its competition had this key."""
+    return deals_of(game_key(key, record.id), record.rules.players)

@@ -1,0 +1,81 @@
+"""Results, counted. All of it is sums of whole numbers, so the order of the games never matters."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from pitch_arena.records.record import Result
+
+Side = tuple[str, ...]
+"""The bot in each of a side's seats, sorted."""
+Beat = tuple[Side, Side]
+"""A winning side and a side that it beat."""
+
+WHOLE_WIN = 1260
+"""The weight of a win between two sides. It is the least that any table's joint winners can split exactly."""
+
+
+@dataclass(slots=True)
+class Totals:
+    """One bot's games. Those in which all sides tied are not `rated`, and are nobody's `wins`."""
+
+    games: int = 0
+    rated: int = 0
+    wins: int = 0
+    faults: int = 0
+
+
+@dataclass(slots=True)
+class Tally:
+    games: int = 0
+    totals: dict[str, Totals] = field(default_factory=dict)
+    beats: Counter[Beat] = field(default_factory=Counter)
+    """The weight of each distinct result, in parts of a `WHOLE_WIN`."""
+
+    @staticmethod
+    def of(results: Iterable[Result]) -> Tally:
+        tally = Tally()
+        for result in results:
+            tally.add(result)
+        return tally
+
+    def add(self, result: Result) -> None:
+        bots, ranks, teams, faulted = result
+        sides = [tuple(sorted(bots[0::2])), tuple(sorted(bots[1::2]))] if teams else list(zip(bots))
+        best = min(ranks)
+        winners = [side for side, rank in zip(sides, ranks, strict=False) if rank == best]
+        losers = [side for side, rank in zip(sides, ranks, strict=False) if rank != best]
+
+        self.games += 1
+        for name in dict.fromkeys(bots):
+            totals = self._totals_of(name)
+            totals.games += 1
+            totals.rated += bool(losers)
+        for name in {bots[seat] for seat in faulted}:
+            self.totals[name].faults += 1
+        if not losers:
+            return
+        for name in {name for side in winners for name in side}:
+            self.totals[name].wins += 1
+        # Beating three others is one piece of luck, not three: at full weight, σ would come out too small.
+        weight = 2 * WHOLE_WIN // (len(sides) * len(winners))
+        for winner in winners:
+            for loser in losers:
+                if winner != loser:
+                    self.beats[winner, loser] += weight
+
+    def merge(self, other: Tally) -> None:
+        """Add another tally's games to this one."""
+        self.games += other.games
+        self.beats.update(other.beats)
+        for name, theirs in other.totals.items():
+            ours = self._totals_of(name)
+            ours.games += theirs.games
+            ours.rated += theirs.rated
+            ours.wins += theirs.wins
+            ours.faults += theirs.faults
+
+    def _totals_of(self, name: str) -> Totals:
+        return self.totals.get(name) or self.totals.setdefault(name, Totals())
