@@ -1,21 +1,42 @@
 """Turning a hand's worth into a bid."""
 
-from dataclasses import dataclass
-
 from pitch_bots.valuation import best_suit
 from pitch_sdk import PASS, View
 
+NEEDS: dict[tuple[int, bool], tuple[float, ...]] = {
+    (2, False): (1.0, 2.0, 3.0, 3.8),
+    (3, False): (1.0, 2.0, 3.0, 3.8),
+    (4, False): (1.0, 2.0, 3.0, 3.8),
+    (5, False): (1.0, 2.0, 3.0, 3.8),
+    (6, False): (1.0, 2.0, 3.0, 3.8),
+    (7, False): (1.0, 2.0, 3.0, 3.8),
+    (4, True): (1.0, 2.0, 3.0, 3.8),
+    (6, True): (1.0, 2.0, 3.0, 3.8),
+}
+"""By players and teams, the worth needed to bid 1, 2, 3 and 4, as benchmarks/tune_steady.py prints it."""
 
-@dataclass(frozen=True)
-class Style:
-    needs: tuple[float, ...] = (0.9, 1.8, 2.8, 3.8)
-    nerve: float = 0.0
+_RESPECT = 0.5  # the extra worth needed to take the bid from a partner
 
 
-def choose_bid(view: View, style: Style) -> int:
-    worth = best_suit(view.hand, view.rules)[0] + style.nerve
-    legal = view.legal_bids
-    sound = [bid for bid, need in enumerate(style.needs, 1) if worth >= need and bid in legal]
+def choose_bid(view: View, nerve: float) -> int:
+    """The most that the hand is worth, or as dealer the least that wins. `nerve` is added to the worth."""
+    rules, legal = view.rules, view.legal_bids
+    if len(legal) == 1:
+        return legal[0]
+    worth = best_suit(view.hand, rules)[0] + nerve
+    if _partner_has_the_bid(view):
+        if view.seat == view.dealer:
+            return PASS
+        worth -= _RESPECT
+    needs = NEEDS[rules.players, rules.teams]
+    sound = [bid for bid, need in enumerate(needs, 1) if worth >= need and bid in legal]
     if not sound:
-        return PASS if PASS in legal else legal[0]
+        return legal[0]  # a pass, unless the dealer is stuck
     return sound[0] if view.seat == view.dealer else sound[-1]
+
+
+def _partner_has_the_bid(view: View) -> bool:
+    rules, high = view.rules, view.high_bid
+    if not rules.teams or high == PASS:
+        return False
+    return any(bid == high and rules.side_of(seat) == rules.side_of(view.seat) for seat, bid in view.bids)

@@ -1,20 +1,42 @@
-"""How many points a hand can expect to take as pitcher."""
+"""What a hand is worth to a pitcher, counted as a club player counts it: point by point."""
 
 from collections.abc import Sequence
 
-from pitch_sdk import ACE, JACK, TEN, Card, Rules, Suit
+from pitch_sdk import ACE, JACK, KING, TEN, Card, Rules, Suit
+
+_UNSEEN = 46
+# By the number of trumps held, from none to six.
+_JACK_SURVIVES = (0.0, 0.35, 0.7, 0.9, 0.95, 1.0, 1.0)
+_TAKES_LOW = (0.0, 0.1, 0.35, 0.6, 0.8, 0.9, 1.0)
+_TAKES_GAME = (0.0, 0.1, 0.3, 0.6, 0.8, 0.95, 1.0)
 
 
 def best_suit(hand: Sequence[Card], rules: Rules) -> tuple[float, Suit]:
-    """The points to expect with the best trump suit, and that suit."""
-    return max([(expected_points(hand, suit, rules), suit) for suit in {card.suit for card in hand}])
+    """The points to expect with the best trump suit, and that suit. `hand` is sorted, lowest first."""
+    suits: dict[Suit, list[int]] = {}
+    for card in hand:
+        suits.setdefault(card.suit, []).append(card.rank)
+    side_strength = {suit: ranks.count(ACE) + ranks.count(KING) / 2 for suit, ranks in suits.items()}
+    total = sum(side_strength.values())
+    return max([(_worth(ranks, total - side_strength[suit], rules), suit) for suit, ranks in suits.items()])
 
 
-def expected_points(hand: Sequence[Card], trump: Suit, rules: Rules) -> float:
-    ranks = [card.rank for card in hand if card.suit is trump]
+def _worth(trumps: list[int], side_strength: float, rules: Rules) -> float:
     opponents = rules.players // 2 if rules.teams else rules.players - 1
-    harmless = 1 - 6 * opponents / 46
-    high = harmless ** (ACE - ranks[-1])
-    jack = (JACK in ranks) * min(0.9, 0.3 * len(ranks))
-    side = sum([max(0, card.rank - JACK) for card in hand if card.suit is not trump])
-    return 1.2 * high + jack + 0.3 * len(ranks) + 0.2 * (TEN in ranks) + 0.03 * side + harmless - 0.6
+    out_there = 6 * opponents / _UNSEEN  # the chance that an opponent holds a given card
+    harmless = 1 - out_there
+    length = len(trumps)
+
+    high = harmless ** (ACE - trumps[-1])
+    # The chance that the second trump, too, is above all the opponents'.
+    second = harmless ** (ACE - 1 - trumps[-2]) if length > 1 else 0.0
+    if JACK in trumps:
+        jack = max(_JACK_SURVIVES[length], harmless ** (ACE - JACK - sum([rank > JACK for rank in trumps])))
+    else:
+        jack = out_there * (0.35 * high + 0.35 * second + 0.06 * length)
+    if rules.low == "holder":
+        low = harmless ** (trumps[0] - 2)
+    else:
+        low = _TAKES_LOW[length] + (1 - _TAKES_LOW[length]) * (0.5 * high + 0.3 * second)
+    extras = 0.15 * high + 0.2 * second + 0.12 * side_strength + 0.15 * (TEN in trumps and length > 1)
+    return high + jack + low + min(1.0, _TAKES_GAME[length] + extras)

@@ -9,6 +9,7 @@ from pitch_sdk.game import Game
 from pitch_sdk.hand import IllegalMove
 from pitch_sdk.results import GameResult, HandResult
 from pitch_sdk.rules import PASS, Rules, RulesError
+from pitch_sdk.sampling import sample_game
 from pitch_sdk.view import Trick, View
 
 __all__ = [
@@ -30,4 +31,5 @@ __all__ = [
     "Suit",
     "Trick",
     "View",
+    "sample_game",
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import random
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from pitch_sdk.cards import Card, decode
@@ -96,6 +97,8 @@ class Game:
         hand = self.hand
         if seat is None:
             seat = hand.turn
+        elif not 0 <= seat < self.rules.players:
+            raise ValueError(f"there is no seat {seat}: choose 0 to {self.rules.players - 1}")
         legal = hand.legal if seat == hand.turn else b""
         legal_bids, legal_cards = (legal, b"") if hand.bidding else (b"", legal)
         seen = (
@@ -110,6 +113,8 @@ class Game:
         self.move(amount)
 
     def play(self, card: Card) -> None:
+        if type(card) is not Card:
+            raise TypeError(f"{card!r} is not a Card: take one from `legal_cards`, or use Card.parse")
         if self.hand.bidding:
             raise IllegalMove(f"the bidding is not over: {self.hand.legal_in_words()}")
         self.move(card.code)
@@ -159,5 +164,8 @@ class Game:
 
 def random_deals(players: int, rng: random.Random) -> Deals:
     """Deals fixed by one draw from `rng`, so that a game and its copies see the same cards."""
-    seed = rng.getrandbits(64)
-    return lambda number: deal_from(random.Random(seed << 32 | number).sample(range(52), 52), players)
+    return partial(_numbered_deal, players, rng.getrandbits(64))  # unlike a lambda, this can be pickled
+
+
+def _numbered_deal(players: int, seed: int, number: int) -> list[bytes]:
+    return deal_from(random.Random(seed << 32 | number).sample(range(52), 52), players)

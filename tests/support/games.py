@@ -1,57 +1,79 @@
-"""Real game records, made by seeded random play."""
+"""Games on the SDK's engine: any rules, random play, and hands written out card by card."""
 
 import random
 
-from pitch_arena.records.record import Fault, record_of
-from pitch_arena.records.writing import RecordFile
-from pitch_arena.schedule.fixture import Fixture
-from pitch_arena.schedule.fixtures import match_fixtures
-from pitch_arena.schedule.keys import deals_of, game_key, key_from_seed, seat_seeds
-from pitch_sdk import PASS, Game, Rules
+from hypothesis import strategies as st
 
-KEY = key_from_seed("tests")
-NAMES = ("ann", "bob", "cat", "dan", "eve", "fay", "gus")
+from pitch_sdk import Game, Rules
+from pitch_sdk.bot import ask_bid, ask_card, seat_bot
+from pitch_sdk.cards import encode
+from pitch_sdk.testing import cards
+
+TABLES = [(players, False) for players in range(2, 8)] + [(4, True), (6, True)]
+OPTIONS = {
+    "target": [1, 3, 7, 11],
+    "min_bid": [1, 2, 3, 4],
+    "dealer_match": ["never", "always", "below_four", "four_only"],
+    "all_pass": ["redeal", "next_dealer", "stick"],
+    "trump_any_time": [False, True],
+    "low": ["captured", "holder"],
+    "going_out": ["point_order", "pitcher_first", "bid_out", "high_score"],
+    "smudge": [False, True],
+    "max_hands": [1, 4, 8],
+}
+
+seeds = st.integers(0, 2**32)
 
 
-def play_fixture(fixture, rules, faults=()):
-    """The record of a fixture played at random. A seat makes the lowest moves from its fault on."""
-    rng = random.Random(fixture.key)
-    game = Game(rules, deals_of(fixture.key, rules.players))
-    forfeits = {fault.seat: (fault.hand, fault.move) for fault in faults}
+@st.composite
+def any_rules(draw, **fixed):
+    players, teams = draw(st.sampled_from(TABLES))
+    options = {name: draw(st.sampled_from(values)) for name, values in OPTIONS.items()}
+    return Rules(**{"players": players, "teams": teams, **options, **fixed})
+
+
+def move_at_random(game, rng):
+    """Bids lean low, or nearly every pitcher would be set back."""
+    if game.legal_bids:
+        game.bid(game.legal_bids[0] if rng.random() < 0.7 else rng.choice(game.legal_bids))
+    else:
+        game.play(rng.choice(game.legal_cards))
+
+
+def positions(rules, seed):
+    """One game of random moves, yielded before each of them."""
+    rng = random.Random(seed)
+    game = Game.shuffled(rules, rng)
     while not game.is_over:
-        hand = game.hand
-        if hand.turn in forfeits and forfeits[hand.turn] <= (game.hands_played, hand.moves_made):
-            game.move(hand.legal[0])
-        elif hand.bidding and rng.random() < 0.9:
-            # Bids drawn evenly are mostly set back, and then nobody ever goes out.
-            game.move(PASS if hand.high_bid else rng.choice(hand.legal[:2]))
-        else:
-            game.move(rng.choice(hand.legal))
-    return record_of(fixture.id, game, fixture.bots, faults, seat_seeds(fixture.key, rules.players))
+        yield game
+        move_at_random(game, rng)
 
 
-def random_record(game_id="g-000001", bots=None, rules=None, faulted=(), key=KEY):
-    """One game. The seats in `faulted` raise an error at their first bid."""
-    bots, rules = _table(bots, rules)
-    faults = [
-        Fault(seat, 0, (seat - 1) % rules.players, "error", "the bot raised an error") for seat in faulted
-    ]
-    return play_fixture(Fixture(game_id, bots, game_key(key, game_id)), rules, faults)
+def dealt(*hands, scores=(), **options):
+    """A game in which these are the seats' cards in every hand, and seat 0 bids first."""
+    deal = [bytes(sorted(encode(cards(hand)))) for hand in hands]
+    return Game(Rules(players=len(hands), **options), lambda _: deal, len(hands) - 1, scores)
 
 
-def random_records(games, bots=None, rules=None, key=KEY):
-    """The games of a match, seats rotating."""
-    bots, rules = _table(bots, rules)
-    return [play_fixture(fixture, rules) for fixture in match_fixtures(bots, games, key)]
+def played(*tricks, bid=1, **options):
+    """The game after one hand that seat 0 pitched. Each trick lists its cards by seat, not as played."""
+    rows = [cards(trick) for trick in tricks]
+    game = dealt(*(" ".join(map(str, hand)) for hand in zip(*rows, strict=True)), **options)
+    game.bid(bid)
+    while game.legal_bids:
+        game.bid(0)
+    for row in rows:
+        for _ in row:
+            game.play(row[game.turn])
+    return game
 
 
-def write_records(path, records):
-    with RecordFile(path) as file:
-        for record in records:
-            file.write(record)
-    return path
-
-
-def _table(bots, rules):
-    rules = rules or Rules(players=len(bots) if bots else 4)
-    return tuple(bots or NAMES[: rules.players]), rules
+def play_game(rules, bot_classes, seed):
+    """A finished game among these bots, one a seat. An illegal move raises."""
+    rng = random.Random(seed)
+    game = Game.shuffled(rules, rng)
+    bots = [seat_bot(bot_class, rng.randbytes(8)) for bot_class in bot_classes]
+    while not game.is_over:
+        bot, view = bots[game.turn], game.view()
+        game.move(ask_bid(bot, view) if view.legal_bids else ask_card(bot, view))
+    return game

@@ -51,8 +51,10 @@ class Balancer:
         meet the whole field, and not just each other.
         """
         bots = self._choose(list(self.games if among is None else among), around)
-        if len(bots) < self._rules.players:
-            return []
+        return self.seat(bots) if len(bots) == self._rules.players else []
+
+    def seat(self, bots: Table) -> list[Table]:
+        """These bots in all rotations of the order that repeats the fewest partners and neighbours."""
         orders = islice(self._orders, _ORDERS_TRIED)
         table = min([seated(bots, order) for order in dict.fromkeys(orders)], key=self._staleness)
         self._count(table)

@@ -6,6 +6,7 @@ from itertools import chain, combinations
 
 from pitch_arena.errors import UsageError
 from pitch_arena.schedule.balancer import Balancer
+from pitch_arena.schedule.evening import MOST_TABLES, evened
 from pitch_arena.schedule.seating import Table, orders_by_round, rotations, seated
 from pitch_sdk import Rules
 
@@ -28,7 +29,7 @@ def planned_games(
     games: int | None = None,
     apart: Owners = None,
 ) -> int:
-    """How many tables `round_robin` yields: `games` is rounded up to whole rotations. One round by default."""
+    """How many games `round_robin` yields: by default one round, and `games` rounded up to a rotation."""
     if rounds is not None and games is not None:
         raise UsageError("give a number of rounds or a number of games, not both")
     if len(set(bots)) < len(bots):
@@ -61,10 +62,9 @@ def round_robin(
     # Whole rounds give fewer games to bots that must be kept apart, so a number of games is met without them.
     uneven = games is not None and len(set(owners.values())) < len(bots)
     whole, rest = (0, planned) if uneven else divmod(planned, round_size(bots, rules, apart))
-    balancer = Balancer(bots, rules, apart)
     return chain(
         chain.from_iterable(_round(number, owners, rules) for number in range(whole)),
-        chain.from_iterable(balancer.pick() for _ in range(rest // rules.players)),
+        _part_of_a_round(rest // rules.players, bots, rules, apart if uneven else None),
     )
 
 
@@ -75,6 +75,16 @@ def _round(number: int, owners: Mapping[str, object], rules: Rules) -> Iterator[
             # Tables start at different orders, or a single round would keep one bot on another's right.
             for order in orders[(number + place) % len(orders)]:
                 yield from rotations(seated(bots, order))
+
+
+def _part_of_a_round(tables: int, bots: Sequence[str], rules: Rules, apart: Owners) -> Iterator[Table]:
+    balancer = Balancer(bots, rules, apart)
+    picks = (balancer.pick() for _ in range(tables))
+    if 1 < tables <= MOST_TABLES and not apart:
+        seat = Balancer(bots, rules).seat
+        picks = (seat(table) for table in evened([pick[0] for pick in picks], len(bots)))
+    for pick in picks:
+        yield from pick
 
 
 def _owners(bots: Sequence[str], apart: Owners) -> dict[str, object]:

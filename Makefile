@@ -1,0 +1,47 @@
+# Every target sets up what it needs, with nothing but Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+STUBS_BIN := .venv-stubs/bin
+STUBS_TO ?= sdk
+
+.PHONY: demo test lint stubs check-stubs bench soak
+
+demo: .venv/.installed
+	$(BIN)/pitch tournament --games 1200
+
+test: .venv/.installed-for-tests
+	$(BIN)/pytest -n 3 $(ARGS)
+
+lint: .venv/.installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy --platform win32
+	$(BIN)/lint-imports
+
+stubs: .venv-stubs/.installed
+	PATH="$(CURDIR)/$(STUBS_BIN):$$PATH" $(STUBS_BIN)/python -m grpc_tools.protoc -Iproto \
+		--python_out=$(STUBS_TO) --grpc_python_out=$(STUBS_TO) \
+		--mypy_out=quiet:$(STUBS_TO) --mypy_grpc_out=quiet:$(STUBS_TO) proto/pitch_sdk/v1/*.proto
+
+check-stubs:
+	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(MAKE) stubs STUBS_TO=$$fresh && \
+		diff -r -x __init__.py -x __pycache__ $$fresh/pitch_sdk/v1 sdk/pitch_sdk/v1
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.installed-for-tests: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
+	touch $@ .venv/.installed
+
+# The generator is pinned, and pins an old protobuf, so it lives apart.
+.venv-stubs/.installed:
+	$(PYTHON) -m venv .venv-stubs
+	$(STUBS_BIN)/python -m pip install --quiet grpcio-tools==1.76.0 mypy-protobuf==3.6.0
+	touch $@

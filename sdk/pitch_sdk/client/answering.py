@@ -1,0 +1,93 @@
+"""From turns on the wire to calls on a bot's instances, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from time import perf_counter
+
+from pitch_sdk.bot import Bot, NotAMove, ask_bid, ask_card, seat_bot
+from pitch_sdk.client.channel import NO_TURN
+from pitch_sdk.client.failures import explain
+from pitch_sdk.results import GameResult, HandResult
+from pitch_sdk.rules import FIELDS, Rules
+from pitch_sdk.v1.referee_pb2 import Answers, Failure, HandOver, Turn, Turns
+from pitch_sdk.v1.referee_pb2 import Rules as WireRules
+from pitch_sdk.view import View, bids_by_seat, finished_tricks
+
+SEND_AFTER = 0.005
+"""A slow move must be the last in its message, as the referee charges the wait to the last."""
+
+
+class Seats:
+    """One instance of a bot for each seat that it holds."""
+
+    def __init__(self, bot_class: type[Bot], marker: memoryview) -> None:
+        self._bot_class = bot_class
+        self._marker = marker
+        self._bots: dict[int, Bot] = {}
+        self._wire_rules = WireRules()
+        self._rules = Rules()
+
+    def answer(self, turns: Turns) -> Iterator[Answers]:
+        """Yield answers as soon as they are due to be sent."""
+        rules, bots, marker = self._rules_of(turns), self._bots, self._marker
+        ids: list[int] = []
+        moves: list[int] = []
+        failures: list[Failure] = []
+        due = perf_counter() + SEND_AFTER
+        for turn in turns.turns:
+            marker[0] = turn_id = turn.id
+            ids.append(turn_id)
+            try:
+                bot = bots.get(turn.handle)
+                if bot is not None and turn.legal_cards:
+                    moves.append(ask_card(bot, View(rules, turn)))
+                else:
+                    moves.append(self._answer_any(turn, rules))
+            except SystemExit:
+                raise
+            except BaseException as error:
+                cause = Failure.NOT_A_MOVE if isinstance(error, NotAMove) else Failure.ERROR
+                failures.append(Failure(turn_id=turn_id, detail=explain(error), cause=cause))
+                moves.append(0)
+            if failures or perf_counter() >= due:
+                marker[0] = NO_TURN
+                yield Answers(turn_ids=ids, moves=moves, failures=failures)
+                ids, moves, failures = [], [], []
+                due = perf_counter() + SEND_AFTER
+        marker[0] = NO_TURN
+        if ids:
+            yield Answers(turn_ids=ids, moves=moves)
+
+    def _answer_any(self, turn: Turn, rules: Rules) -> int:
+        if not turn.legal_bids and not turn.legal_cards:
+            self._say_goodbye(turn, rules)
+            return 0
+        bot = self._bots.get(turn.handle)
+        if bot is None:
+            bot = self._bots[turn.handle] = seat_bot(self._bot_class, turn.seed)
+        if turn.HasField("hand_over"):
+            bot.hand_over(_hand_result(turn.hand_over, rules.players))
+        return (ask_bid if turn.legal_bids else ask_card)(bot, View(rules, turn))
+
+    def _say_goodbye(self, turn: Turn, rules: Rules) -> None:
+        bot, over = self._bots.pop(turn.handle, None), turn.game_over
+        if bot is not None and over.ranks:
+            if turn.HasField("hand_over"):
+                bot.hand_over(_hand_result(turn.hand_over, rules.players))
+            bot.game_over(GameResult(tuple(over.scores), tuple(over.ranks)))
+
+    def _rules_of(self, turns: Turns) -> Rules:
+        if turns.rules != self._wire_rules:
+            self._wire_rules.CopyFrom(turns.rules)
+            self._rules = Rules(**{name: getattr(turns.rules, name) for name in FIELDS})
+        return self._rules
+
+
+def _hand_result(over: HandOver, players: int) -> HandResult:
+    return HandResult(
+        bids_by_seat(over.bids, over.dealer, players),
+        finished_tricks(over.played, over.played_by, over.trick_winners, players),
+        tuple(over.points),
+        tuple(over.scores),
+    )

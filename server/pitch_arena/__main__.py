@@ -1,0 +1,3 @@
+from pitch_arena.cli import main
+
+main()

@@ -1,0 +1,58 @@
+"""`pitch db`: copying and upgrading a store."""
+
+from typing import Annotated
+
+import typer
+
+from pitch_arena.cli.options import DataOption, DbOption
+from pitch_arena.cli.output import say, show
+from pitch_arena.folders import data_folder
+from pitch_arena.text import counted
+
+app = typer.Typer(
+    no_args_is_help=True,
+    help="Back up, move or upgrade the store.\n\nExample: pitch db copy ~/.local/share/pitch-arena backup.db",
+)
+
+_FORMS = "a data folder, an SQLite file or a postgresql:// address"
+
+
+@app.command()
+def copy(
+    source: Annotated[str, typer.Argument(metavar="FROM", help=f"The store to copy: {_FORMS}.")],
+    target: Annotated[str, typer.Argument(metavar="TO", help="A new file, or an empty database.")],
+) -> None:
+    """Copy a whole store as of one moment, and check the copy. The server may keep running.
+
+    Example: pitch db copy ~/.local/share/pitch-arena postgresql://pitch@localhost/arena
+    """
+    from pitch_arena.store.copying import copy_store
+    from pitch_arena.store.database import Store
+    from pitch_arena.store.location import locate
+
+    data = data_folder()
+    with Store(locate(data, source)) as original, Store(locate(data, target)) as new:
+        rows = copy_store(original, new, lambda table: say(f"Copying {table}"))
+    what = f"{counted(rows['competitions'], 'competition')} and {counted(rows['games'], 'game')}"
+    show(f"Copied {what} to {new.where}, and checked all {counted(sum(rows.values()), 'row')}.")
+
+
+@app.command()
+def upgrade(data: DataOption = None, db: DbOption = None) -> None:
+    """Bring the store's tables up to this version's. Stop `pitch serve` first.
+
+    Example: pitch db upgrade --db postgresql://pitch@localhost/arena
+    """
+    from pitch_arena.store.database import Store
+    from pitch_arena.store.location import locate
+
+    with Store(locate(data_folder(data), db)) as store:
+        before = store.revision()
+        store.upgrade()
+        after = store.revision()
+    if before is None:
+        show(f"Made an empty store at {store.where}, of revision {after}.")
+    elif before == after:
+        show(f"The store at {store.where} is up to date, at revision {after}.")
+    else:
+        show(f"Upgraded the store at {store.where} from revision {before} to {after}.")

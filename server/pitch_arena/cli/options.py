@@ -1,0 +1,60 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+BOT_HELP = (
+    "A house bot's name, a .py file, file.py:Class, a folder or zip with bot.py, or cmd:COMMAND. "
+    "NAME=BOT sets its name."
+)
+
+RulesOption = Annotated[
+    str | None,
+    typer.Option("--rules", metavar="PRESET|FILE", help="auction, bicycle, partnership, or a TOML file."),
+]
+PlayersOption = Annotated[int | None, typer.Option("--players", help="Seats at a table, 2 to 7.")]
+SeedOption = Annotated[
+    str | None, typer.Option("--seed", help="Any text. The same seed and bots give the same games.")
+]
+MoveTimeOption = Annotated[
+    float | None, typer.Option("--move-time", metavar="SECONDS", help="Time for a move (1).")
+]
+BankOption = Annotated[
+    float | None, typer.Option("--bank", metavar="SECONDS", help="Extra time for a whole game (10).")
+]
+StartTimeOption = Annotated[
+    float | None, typer.Option("--start-time", metavar="SECONDS", help="Time for a bot to start (30).")
+]
+RecordOption = Annotated[
+    Path | None,
+    typer.Option("--record", metavar="FILE", readable=False, help="Write the games here, replacing the file."),
+]
+InProcessOption = Annotated[
+    bool,
+    typer.Option(
+        "--in-process", help="Call the bots in this process, for a debugger or speed. Trusts the bots: no clock."
+    ),
+]
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print results.")]
+DataOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--data", envvar="PITCH_DATA", metavar="DIR", help="Holds the store and logs (your user data folder)."
+    ),
+]
+DbOption = Annotated[
+    str | None,
+    typer.Option("--db", envvar="PITCH_DB", metavar="URL", help="A database to use in place of SQLite."),
+]

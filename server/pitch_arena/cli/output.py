@@ -1,0 +1,44 @@
+"""Printing. Results go to standard output; progress and advice go to standard error."""
+
+from __future__ import annotations
+
+import csv
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+
+from pitch_arena.cli.options import Format
+from pitch_arena.text import printable, spreadsheet_cell, table_text
+
+Row = Mapping[str, object]
+
+
+def say(message: str = "") -> None:
+    """Tell the user something that is not a result."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def show(text: str = "") -> None:
+    """Print a result that may hold users' text."""
+    print(printable(text), flush=True)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2, default=str))
+
+
+def print_csv(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([spreadsheet_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def print_rows(columns: Sequence[str], rows: Sequence[Row], style: Format, key: str) -> None:
+    """Print plain rows. As JSON, they are the list under `key`."""
+    if style is Format.JSON:
+        print_json({key: rows})
+    elif style is Format.CSV:
+        print_csv(columns, rows)
+    else:
+        headers = [column.replace("_", " ").capitalize() for column in columns]
+        show(table_text(headers, [[row.get(column) for column in columns] for row in rows]))

@@ -1,0 +1,1 @@
+"""Hosted competitions: accounts, submissions, the scheduling loop and the Arena service."""

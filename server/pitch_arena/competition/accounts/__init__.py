@@ -1,0 +1,1 @@
+"""Who the entrants are, and how they prove it."""

@@ -1,0 +1,1 @@
+"""The entrant's side of the Arena service. It runs on any platform and never opens a store."""

@@ -1,0 +1,1 @@
+"""The server that entrants reach: its gRPC services, and what they refuse."""

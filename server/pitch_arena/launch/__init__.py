@@ -1,0 +1,1 @@
+"""From a name, file, folder, zip or command to a running bot."""

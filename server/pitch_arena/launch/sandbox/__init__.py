@@ -1,0 +1,1 @@
+"""Runs a submitted bot where it can harm nobody, on bubblewrap."""

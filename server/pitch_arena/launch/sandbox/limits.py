@@ -1,0 +1,20 @@
+"""What a sandboxed bot may use."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+MEGABYTE: Final = 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    memory_mb: int = 512
+    """For all of the bot's processes and its scratch files together."""
+    processes: int = 64
+    """Threads count too, and gRPC starts up to about twenty."""
+    file_mb: int = 16
+    scratch_mb: int = 64
+    """For each of /tmp and /dev/shm."""
+    hidden: tuple[Path, ...] = ()
+    """Folders and files that stay out of sight even if they lie within the Python installation."""

@@ -1,0 +1,105 @@
+"""The files that a sandboxed bot sees: the system's programs, this Python and its packages, and no more."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import importlib.util
+import os
+import site
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Final
+
+from pitch_arena.errors import ArenaError
+from pitch_arena.launch.sandbox.limits import MEGABYTE, Limits
+
+SCRATCH: Final = ("/tmp", "/dev/shm")
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
+_HOUSE_BOTS = "pitch_arena.bots"
+
+
+def mount_options(limits: Limits, own: dict[Path, Path]) -> list[str]:
+    """bubblewrap's options for the read-only files. `own` maps places inside to the bot's own files."""
+    options = ["--proc", "/proc", "--dev", "/dev"]
+    # /dev/full reads as zeros too, but cannot be mapped to hold memory that no process accounts for.
+    options += ["--dev-bind", "/dev/full", "/dev/zero"]
+    for folder in SCRATCH:
+        options += ["--perms", "1777", "--size", str(limits.scratch_mb * MEGABYTE), "--tmpfs", folder]
+
+    binds = {path: path.resolve() for path in _shared_paths()}
+    binds |= {inside: outside.resolve() for inside, outside in own.items()}
+    links = [link for link in _links_to_python() if not _within(link, list(binds))]
+    # Left to itself, bubblewrap may make these folders for root alone.
+    for folder in sorted({str(parent) for place in [*binds, *links] for parent in place.parents}):
+        options += ["--dir", folder]
+    for inside, outside in binds.items():
+        options += ["--ro-bind", str(outside), str(inside)]
+    for link in links:
+        options += ["--symlink", str(link.resolve()), str(link)]
+    return options + list(_masks(limits.hidden, binds))
+
+
+def python_path() -> str:
+    """Where to find the packages that the interpreter inside would not find by itself."""
+    folders = [package.parent for package in _own_packages()] + _user_site()
+    standard = [Path(folder) for folder in site.getsitepackages()]
+    return os.pathsep.join(dict.fromkeys(str(folder) for folder in folders if folder not in standard))
+
+
+@cache
+def _shared_paths() -> list[Path]:
+    # Not a whole prefix: people make a virtual environment in the folder of their project.
+    parts = ("bin", "lib", sys.platlibdir, "pyvenv.cfg")
+    python = [Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in parts]
+    python += [*map(Path, site.getsitepackages()), *_user_site(), *_own_packages()]
+    python += [path.resolve() for path in [*python, Path(sys.executable)]]
+    paths = sorted({path for path in [*map(Path, _SYSTEM), *python] if path.exists()})
+    return [path for at, path in enumerate(paths) if not _within(path, paths[:at])]
+
+
+@cache
+def _own_packages() -> list[Path]:
+    """The SDK and the house bots, each by its own path: an editable install has them in a repository."""
+    house = {entry.module.partition(".")[0] for entry in importlib.metadata.entry_points(group=_HOUSE_BOTS)}
+    specs = [importlib.util.find_spec(name) for name in ["pitch_sdk", *sorted(house)]]
+    return [
+        Path(path)
+        for spec in specs
+        if spec
+        for path in spec.submodule_search_locations or [spec.origin or ""]
+        if path
+    ]
+
+
+def _user_site() -> list[Path]:
+    folder = Path(site.getusersitepackages())
+    return [folder] if site.ENABLE_USER_SITE and folder.is_dir() else []
+
+
+def _links_to_python() -> Iterator[Path]:
+    path = Path(sys.executable)
+    while path.is_symlink():
+        yield path
+        path = Path(os.path.normpath(path.parent / path.readlink()))
+
+
+def _masks(hidden: Sequence[Path], binds: dict[Path, Path]) -> Iterator[str]:
+    secrets = sorted({Path(path).resolve() for path in hidden})
+    for inside, outside in binds.items():
+        exposed = [secret for secret in secrets if secret.is_relative_to(outside)]
+        for at, secret in enumerate(exposed):
+            if _within(secret, exposed[:at]):
+                continue
+            place = str(inside / secret.relative_to(outside))
+            if secret.is_dir():
+                yield from ("--tmpfs", place, "--remount-ro", place)
+            elif secret.exists():
+                yield from ("--ro-bind", os.devnull, place)
+            else:
+                raise ArenaError(f"{secret} cannot be hidden from bots before it exists: create it first")
+
+
+def _within(path: Path, folders: Sequence[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)

@@ -1,0 +1,123 @@
+"""What a `BOT` argument means."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pitch_arena.errors import UsageError
+from pitch_arena.launch.system import split_command
+from pitch_sdk import Bot
+
+if TYPE_CHECKING:
+    from pitch_arena.launch.sandbox.limits import Limits
+
+HOUSE_GROUP = "pitch_arena.bots"
+_NAMED = re.compile(r"(\w[\w.-]*)=(.+)", re.DOTALL)
+_WITH_CLASS = re.compile(r"(.+):([^\W\d]\w*)", re.DOTALL)
+
+BotArgument = str | Path | type[Bot]
+
+
+@dataclass(frozen=True, slots=True)
+class BotSpec:
+    """A bot that is not yet running."""
+
+    name: str
+    kind: Literal["house", "file", "folder", "zip", "command", "class", "remote"]
+    target: str = ""
+    """A house bot's `module:Class`, an absolute path, a command line, or a remote bot's key."""
+    class_name: str = ""
+    """Which class of the file to take, where it has several."""
+    sandbox: Limits | None = None
+    bot_class: type[Bot] | None = None
+
+    def argument(self) -> str:
+        """How to name this bot again on a command line, from any folder."""
+        if self.kind == "house":
+            return next(name for name, target in _house().items() if target == self.target)
+        prefix = "cmd:" if self.kind == "command" else ""
+        return prefix + self.target + (f":{self.class_name}" if self.class_name else "")
+
+
+def house_names() -> list[str]:
+    return sorted(_house())
+
+
+def find_bots(arguments: Iterable[BotArgument]) -> list[BotSpec]:
+    """A spec for each argument. A name that is taken gets a number: `steady`, `steady-2`."""
+    found = [find_bot(argument) for argument in arguments]
+    taken = {spec.name for spec in found}
+    named: dict[str, BotSpec] = {}
+    for spec in found:
+        name, number = spec.name, 1
+        while name in named or (number > 1 and name in taken):
+            number += 1
+            name = f"{spec.name}-{number}"
+        named[name] = replace(spec, name=name)
+    return list(named.values())
+
+
+def find_bot(argument: BotArgument) -> BotSpec:
+    if isinstance(argument, type) and issubclass(argument, Bot):
+        return BotSpec(argument.__name__, "class", bot_class=argument)
+    if not isinstance(argument, str | Path):
+        raise UsageError(f"{argument!r} is not a bot: give a name, a path, or a Bot class (not an instance)")
+    text = str(argument)
+    if (named := _NAMED.fullmatch(text)) and not _exists(text):
+        return replace(find_bot(named[2]), name=named[1])
+    if text.startswith("cmd:"):
+        return _command(text.removeprefix("cmd:"))
+    if isinstance(argument, str) and text in _house():
+        return BotSpec(text, "house", _house()[text])
+    if (with_class := _WITH_CLASS.fullmatch(text)) and not _exists(text):
+        return replace(_on_disk(with_class[1]), class_name=with_class[2])
+    return _on_disk(text)
+
+
+def _on_disk(text: str) -> BotSpec:
+    if not _exists(text):
+        if re.search(r"[/\\.]", text):
+            raise UsageError(f"there is no file or folder {text}: check the path, or start a bot with pitch new")
+        houses = ", ".join(house_names())
+        raise UsageError(f"unknown bot {text!r}: give a .py file, a folder, a zip, or one of {houses}")
+    path = Path(text).expanduser().resolve()
+    if path.is_dir():
+        if not (path / "bot.py").is_file():
+            raise UsageError(f"the folder {text} has no bot.py: add one, or name the bot's own .py file")
+        return BotSpec(path.name, "folder", str(path))
+    stem, suffix = Path(text).stem, Path(text).suffix.lower()
+    if suffix not in (".py", ".zip"):
+        raise UsageError(f"{text} is not a .py or .zip file: for another language, write cmd:COMMAND")
+    return BotSpec(stem, "file" if suffix == ".py" else "zip", str(path))
+
+
+def _command(line: str) -> BotSpec:
+    try:
+        words = split_command(line)
+    except ValueError as error:
+        raise UsageError(f"cannot read the command {line!r}: {error}") from None
+    if not words or not shutil.which(words[0]):
+        raise UsageError(f"cmd:{line} names no program that can be run here: check it and the PATH")
+    script = next((word for word in words[1:] if _exists(word)), words[0])
+    return BotSpec(Path(script).stem or shlex.quote(script), "command", line)
+
+
+def _exists(text: str) -> bool:
+    try:
+        return bool(text) and Path(text).expanduser().exists()
+    except (OSError, RuntimeError):  # too long a name, or an unknown user's home
+        return False
+
+
+@cache
+def _house() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry.value for entry in entry_points(group=HOUSE_GROUP)}

@@ -1,0 +1,69 @@
+"""What differs between Linux, macOS and Windows."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from typing import Any
+
+HAS_UNIX_SOCKETS = sys.platform != "win32"
+
+
+def usable_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def split_command(line: str) -> list[str]:
+    if sys.platform == "win32":  # a backslash is part of a path there, not an escape
+        return [word.strip('"') for word in shlex.split(line, posix=False)]
+    return shlex.split(line)
+
+
+def join_command(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def apart() -> dict[str, Any]:
+    """`Popen` options for a process that Ctrl-C does not reach, and that can be killed with its children."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
+def ask_for_traceback(pid: int) -> None:
+    """End a bot in the way that makes the SDK print where it was."""
+    with contextlib.suppress(OSError):
+        os.kill(pid, signal.SIGTERM)
+
+
+def kill_family(pid: int) -> None:
+    """Kill a process that was started `apart`, and the children that stayed in its group."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
+        return
+    with contextlib.suppress(OSError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def kill_strays(tickets: list[str]) -> None:
+    """Kill the children that left their bot's group. They are known by the ticket that they inherited."""
+    if sys.platform != "linux" or not tickets:
+        return
+    marks = [f"PITCH_TICKET={ticket}".encode() for ticket in tickets]
+    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:  # noqa: PTH123
+            environment = file.read()
+            if any(mark in environment for mark in marks):
+                os.kill(int(pid), signal.SIGKILL)
+
+
+def exit_in_words(status: int) -> str:
+    if status < 0 and -status in set(signal.Signals):
+        return f"was killed by {signal.Signals(-status).name}"
+    return f"exited with status {status}"

@@ -1,0 +1,1 @@
+"""Tables, clocks and forfeits, and the service that bots dial."""

@@ -1,0 +1,62 @@
+"""How much work a bot is given at once, and when slow bots must take turns at the cores."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+
+FEWEST_TABLES = 4
+MOST_TABLES = 768
+
+
+class Pace:
+    """What a bot's answers so far say of its speed."""
+
+    def __init__(self, patience: float) -> None:
+        """`patience` is how many seconds a turn from each of its tables may take together."""
+        self.tables = FEWEST_TABLES
+        self.slowest = 0.0
+        self._patience = patience
+        self._answered = 0
+        self._recent_moves = self._recent_seconds = self._recent_peak = 0.0
+
+    def observe(self, moves: int, seconds: float) -> None:
+        self._answered += moves
+        self._recent_moves = self._recent_moves * 0.9 + moves
+        self._recent_seconds = self._recent_seconds * 0.9 + seconds
+        self._recent_peak = max(self._recent_peak * 0.98, seconds)
+        self.slowest = max(self.slowest, seconds)
+        keeps_up_with = int(self._patience * self._recent_moves / max(self._recent_seconds, 1e-9))
+        # Tables open gradually, as a bot that bids at once may still play slowly.
+        self.tables = max(FEWEST_TABLES, min(keeps_up_with, self._answered // 2, MOST_TABLES))
+
+    def needs_a_core(self, move_time: float) -> bool:
+        """Whether sharing a core could cost it a game. A bot that has not moved yet may be slow."""
+        return not self._answered or self._recent_peak > move_time / 10
+
+
+class Cores:
+    """A queue for the machine's cores, first come first served."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._holders: set[Callable[[], None]] = set()
+        self._queue: deque[Callable[[], None]] = deque()
+
+    def take(self, retry: Callable[[], None]) -> bool:
+        """Take a core, or else have `retry` called once one has been kept for it."""
+        if retry in self._holders or len(self._holders) < self._count:
+            self._holders.add(retry)
+            return True
+        if retry not in self._queue:
+            self._queue.append(retry)
+        return False
+
+    def give_back(self, retry: Callable[[], None]) -> None:
+        """Let go of the core that was taken with `retry`, if one was."""
+        if retry in self._holders:
+            self._holders.remove(retry)
+            if self._queue:
+                following = self._queue.popleft()
+                self._holders.add(following)
+                following()

@@ -1,0 +1,132 @@
+"""One game in play: whose turn it is, who has forfeited, and its record at the end."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pitch_arena.records.record import Fault, FaultKind, Played, Trouble, record_of
+from pitch_arena.referee.clock import Clock
+from pitch_sdk import Game, IllegalMove, Rules
+
+
+class Terms(NamedTuple):
+    """What the games of a batch have in common."""
+
+    rules: Rules
+    clock: Clock
+
+
+class Player(ABC):
+    """A running bot, as its tables see it."""
+
+    log_path = ""
+    available = True
+    """False while it should be given no new game."""
+
+    def has_room(self) -> bool:
+        """Whether it would keep up with one more table."""
+        return True
+
+    @abstractmethod
+    def sit(self, seat: Seat) -> None: ...
+
+    @abstractmethod
+    def ask(self, seat: Seat) -> bool:
+        """Get the seat's move made. False means later: the player will then call `table.advance`."""
+
+    @abstractmethod
+    def rise(self, seat: Seat) -> None:
+        """The seat's game is over, or was called off."""
+
+    @abstractmethod
+    def note(self, text: str) -> None:
+        """Add to the bot's log."""
+
+
+class Seat:
+    __slots__ = ("bank", "forfeited", "handle", "header", "number", "player", "seed", "spent", "table")
+
+    def __init__(self, table: Table, number: int, player: Player, seed: bytes) -> None:
+        self.table = table
+        self.number = number
+        self.player = player
+        self.seed = seed
+        self.bank = table.terms.clock.bank
+        self.spent = 0.0
+        self.forfeited: FaultKind | None = None
+        self.handle = 0
+        self.header = b""
+        """The part of this seat's turns that stays the same through a hand."""
+
+
+class Table:
+    __slots__ = ("_bots", "_id", "_on_finish", "_troubles", "closed", "game", "ranks", "seats", "terms")
+
+    def __init__(
+        self, game_id: str, game: Game, terms: Terms, on_finish: Callable[[Table, Played], None]
+    ) -> None:
+        self.game = game
+        self.terms = terms
+        self.seats: list[Seat] = []
+        self.closed = False
+        self.ranks: tuple[int, ...] = ()
+        self._id = game_id
+        self._bots: tuple[str, ...] = ()
+        self._troubles: list[Trouble] = []
+        self._on_finish = on_finish
+
+    def open(self, bots: tuple[str, ...], players: Sequence[Player], seeds: Sequence[bytes]) -> None:
+        self._bots = bots
+        self.seats = [Seat(self, number, player, seeds[number]) for number, player in enumerate(players)]
+        for seat in self.seats:
+            seat.player.sit(seat)
+        self.advance()
+
+    def advance(self) -> None:
+        """Play on until a bot has to be waited for, or the game is over."""
+        game, seats = self.game, self.seats
+        while not game.is_over:
+            seat = seats[game.hand.turn]
+            if seat.forfeited:
+                game.move(game.hand.legal[0])
+            elif not seat.player.ask(seat):
+                return
+        self._finish()
+
+    def move(self, seat: Seat, move: int) -> None:
+        try:
+            self.game.move(move)
+        except IllegalMove as objection:
+            self._record_fault(seat, "illegal", str(objection), "")
+
+    def forfeit(self, seat: Seat, kind: FaultKind, deed: str, detail: str = "") -> None:
+        """From here on the referee moves for this seat. `deed` is public, and `detail` is not."""
+        if kind in ("error", "illegal"):
+            deed += f": {self.game.hand.legal_in_words()}"
+        self._record_fault(seat, kind, f"seat {seat.number} {deed}", detail)
+
+    def close(self) -> None:
+        """Let the players go. Before the end of the game, that calls it off."""
+        self.closed = True
+        seats, self.seats = self.seats, []  # with the cycle broken, a table needs no garbage collection
+        for seat in seats:
+            seat.player.rise(seat)
+
+    def _record_fault(self, seat: Seat, kind: FaultKind, message: str, detail: str) -> None:
+        seat.forfeited = kind
+        fault = Fault(seat.number, self.game.hands_played, self.game.hand.moves_made, kind, message)
+        self._troubles.append(Trouble(fault, detail, seat.player.log_path))
+        # After a death or a hang, the detail came from the log.
+        news = f"\n{detail}" if detail and kind in ("error", "illegal") else ""
+        seat.player.note(f"Forfeited {self._id}, hand {fault.hand}, move {fault.move}: {message}{news}")
+
+    def _finish(self) -> None:
+        game, seats, troubles = self.game, self.seats, tuple(self._troubles)
+        faults = tuple([trouble.fault for trouble in troubles])
+        record = record_of(self._id, game, self._bots, faults, tuple([seat.seed for seat in seats]))
+        moves_each = sum([scored.hand.moves_made for scored in game.history]) / len(seats)
+        self.ranks = record.ranks
+        self.close()
+        self._on_finish(self, Played(record, tuple([seat.spent / moves_each for seat in seats]), troubles))

@@ -1,0 +1,205 @@
+"""A bot at the far end of a stream: its queue of turns, and its clock."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from abc import abstractmethod
+from typing import Protocol
+
+from pitch_arena.records.record import FaultKind
+from pitch_arena.referee.clock import Clock, Stopwatch
+from pitch_arena.referee.pace import Pace
+from pitch_arena.referee.table import Player, Seat
+from pitch_arena.referee.turns import encode_turns
+from pitch_sdk.v1.referee_pb2 import Answers, Failure, Hello, RefereeMessage, Welcome
+
+_LONGEST_DETAIL = 40_000
+_FAILURES: dict[int, tuple[FaultKind, str]] = {
+    Failure.ERROR: ("error", "raised an exception"),
+    Failure.NOT_A_MOVE: ("illegal", "returned something that is not a move"),
+    Failure.DIED: ("disconnect", "lost its process"),
+}
+
+
+class Link(Protocol):
+    """An open stream."""
+
+    def send(self, message: bytes) -> None: ...
+
+    def close(self, status: str = "OK", reason: str = "") -> None:
+        """End the stream with the gRPC status of that name."""
+
+
+class WirePlayer(Player):
+    """Has one batch of turns outstanding at a time. Subclasses say what happens when it falls silent."""
+
+    def __init__(self, stopwatch: Stopwatch, patience: float) -> None:
+        self.pace = Pace(patience)
+        self.changed = asyncio.Event()
+        """Set when it leaves a table or has answered all its turns. Whoever waits clears it first."""
+        self._stopwatch = stopwatch
+        self._link: Link | None = None
+        self._session = secrets.token_hex(8)
+        self._wants_hand_results = self._wants_game_results = False
+        self._seats: dict[Seat, None] = {}  # oldest first
+        self._waiting: list[Seat] = []
+        self._open: dict[int, Seat] = {}
+        self._resting = True
+        self._last_turn_id = self._last_handle = 0
+        self._clock = Clock()
+        self._heard_at = 0.0
+
+    # What tables call.
+
+    def has_room(self) -> bool:
+        return len(self._seats) < self.pace.tables
+
+    def sit(self, seat: Seat) -> None:
+        self._last_handle += 1
+        seat.handle = self._last_handle
+        self._seats[seat] = None
+
+    def ask(self, seat: Seat) -> bool:
+        self._waiting.append(seat)
+        if self._resting:
+            self._wake()
+        return False
+
+    def rise(self, seat: Seat) -> None:
+        del self._seats[seat]
+        if not seat.table.ranks and seat in self._waiting:
+            self._waiting.remove(seat)
+        if self._wants_game_results and self._link:
+            self._waiting.append(seat)
+        self._wake()
+        self.changed.set()
+
+    # What the stream calls.
+
+    def attach(self, link: Link, hello: Hello) -> None:
+        if self._link:
+            self._link.close("ABORTED", "this bot has connected again from somewhere else")
+        self._link = link
+        self._wants_hand_results, self._wants_game_results = hello.wants_hand_results, hello.wants_game_results
+        link.send(RefereeMessage(welcome=Welcome(session=self._session)).SerializeToString())
+        if self._open:
+            self._transmit()
+        self._wake()
+
+    def detach(self, link: Link) -> None:
+        """A dropped stream is not yet a fault: the clock runs on."""
+        if link is self._link:
+            self._link = None
+
+    def receive(self, answers: Answers) -> bool:
+        """Make the moves. False if none of them was asked for."""
+        take = self._open.pop
+        pairs = zip(answers.turn_ids[:], answers.moves[:], strict=False)
+        failures = {self._open.get(failure.turn_id): failure for failure in answers.failures}
+        moves = [(seat, move) for turn_id, move in pairs if (seat := take(turn_id, None))]
+        if not moves:
+            return False
+        now = self._stopwatch.now()
+        waited, self._heard_at = now - self._heard_at, now
+        self.pace.observe(len(moves), waited)
+        moves[-1][0].bank -= max(0.0, waited - self._clock.move)
+        share = waited / len(moves)
+
+        for seat, move in moves:
+            table = seat.table
+            seat.spent += share
+            if table.closed:
+                if seat in failures:
+                    self.note(f"Failed after a game, which forfeits nothing:\n{_detail(failures[seat])}")
+                continue
+            if seat in failures:
+                failure = failures[seat]
+                table.forfeit(seat, *_FAILURES.get(failure.cause, _FAILURES[0]), _detail(failure))
+            elif seat.bank < 0:
+                table.forfeit(seat, "timeout", f"took {waited:.2f} s over a move, and its bank ran out")
+            else:
+                table.move(seat, move)
+            table.advance()
+
+        if self._open:
+            self._wind_alarm()
+        else:
+            self._stop_clock()
+        return True
+
+    def leave(self) -> None:  # noqa: B027
+        """The bot asks for no new games. Only a remote bot may."""
+
+    # Sending.
+
+    def _wake(self) -> None:
+        """Send soon rather than now, so that all the turns that one message brings about travel together."""
+        if self._resting:
+            self._resting = False
+            asyncio.get_running_loop().call_soon(self._send)
+
+    def _send(self) -> None:
+        seats = self._choose() if self._waiting and not self._open else []
+        if not seats:
+            self._resting = not self._open
+            return
+        self._resting = False
+        self._clock = seats[0].table.terms.clock
+        self._open = dict(enumerate(seats, self._last_turn_id + 1))
+        self._last_turn_id += len(seats)
+        self._transmit()
+        self._heard_at = self._stopwatch.now()
+        self._wind_alarm()
+
+    def _choose(self) -> list[Seat]:
+        """Take the next batch out of the queue: the turns under the same terms as the first."""
+        waiting, terms = self._waiting, self._waiting[0].table.terms
+        chosen = [seat for seat in waiting if seat.table.terms is terms]
+        whole = len(chosen) == len(waiting)
+        self._waiting = [] if whole else [seat for seat in waiting if seat.table.terms is not terms]
+        return chosen
+
+    def _transmit(self) -> None:
+        if self._link:
+            terms = next(iter(self._open.values())).table.terms
+            self._link.send(encode_turns(self._open, terms, self._wants_hand_results))
+
+    # Silence.
+
+    def _wind_alarm(self) -> None:
+        self._stopwatch.set_alarm(self._fell_silent, self._heard_at + self._clock.move + self._clock.bank)
+
+    def _stop_clock(self) -> None:
+        self._stopwatch.clear_alarm(self._fell_silent)
+        self._resting = True
+        self._wake()
+        self.changed.set()
+
+    def _silence(self) -> tuple[FaultKind, str]:
+        seconds = f"{self._clock.move + self._clock.bank:g} s"
+        if self._link:
+            return "timeout", f"gave no answer in {seconds}"
+        return "disconnect", f"lost its connection, and was not back in {seconds}"
+
+    def _take_back_turns(self) -> dict[int, Seat]:
+        """Stop waiting for answers. What the bot knew of finished games is gone with it."""
+        taken, self._open = self._open, {}
+        self._waiting = [seat for seat in (*taken.values(), *self._waiting) if not seat.table.closed]
+        self._stop_clock()
+        return taken
+
+    def _forfeit_waiting(self, seats: list[Seat], kind: FaultKind, deed: str, detail: str = "") -> None:
+        losers = set(seats)
+        self._waiting = [seat for seat in self._waiting if seat not in losers]
+        for seat in seats:
+            if not seat.table.closed:
+                seat.table.forfeit(seat, kind, deed, detail)
+                seat.table.advance()
+
+    @abstractmethod
+    def _fell_silent(self) -> None: ...
+
+
+def _detail(failure: Failure) -> str:
+    return failure.detail[:_LONGEST_DETAIL]

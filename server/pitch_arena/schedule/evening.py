@@ -1,0 +1,82 @@
+"""Evening out the meetings in a short schedule.
+
+Tables picked one at a time leave the last ones no choice, so a pair may meet twice while another never
+does. Two bots trading places cannot change anyone's number of games, so trades are tried until that is gone.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from math import comb
+from typing import TypeVar
+
+from pitch_arena.schedule.seating import Table
+
+MOST_TABLES = 600
+"""In a longer schedule, a meeting more or less is not worth the wait before the first game."""
+_TRIES_A_TABLE = 400
+_MOST_TRIES = 30_000
+
+Item = TypeVar("Item")
+
+
+def evened(tables: Sequence[Table], bots: int) -> list[Table]:
+    """As many tables for each of the `bots`, with pairs and whole tables repeating as little as was found."""
+    plan = _Plan(tables)
+    lots = random.Random(0)
+
+    def any_of(items: Sequence[Item]) -> Item:
+        return items[int(lots.random() * len(items))]  # `choice` may differ between versions of Python
+
+    seats = len(tables[0])
+    least = _least_repeats(len(tables) * comb(seats, 2), comb(bots, 2))
+    least += _least_repeats(len(tables), comb(bots, seats))
+    for _ in range(min(_TRIES_A_TABLE * len(tables), _MOST_TRIES)):
+        if plan.repeats == least:
+            break
+        one, other = any_of(plan.tables), any_of(plan.tables)
+        leaving, coming = any_of(one), any_of(other)
+        if leaving in other or coming in one:
+            continue
+        before = plan.repeats
+        plan.trade(one, leaving, other, coming)
+        if plan.repeats > before:  # a trade that changes nothing stands, as it may open the way for another
+            plan.trade(one, coming, other, leaving)
+    return [tuple(table) for table in plan.tables]
+
+
+def _least_repeats(things: int, kinds: int) -> int:
+    each, extra = divmod(things, kinds)
+    return kinds * comb(each, 2) + extra * each
+
+
+class _Plan:
+    def __init__(self, tables: Sequence[Table]) -> None:
+        self.repeats = 0
+        """In how many ways two meetings are of the same pair, or two tables of the same bots."""
+        self.tables: list[list[str]] = []
+        self._met: Counter[tuple[str, ...] | frozenset[str]] = Counter()
+        for bots in tables:
+            self.tables.append(table := [])
+            for bot in bots:
+                self._count_pairs(bot, table, 1)
+                table.append(bot)
+            self._count(frozenset(table), 1)
+
+    def trade(self, one: list[str], leaving: str, other: list[str], coming: str) -> None:
+        for table, old, new in ((one, leaving, coming), (other, coming, leaving)):
+            self._count(frozenset(table), -1)
+            table.remove(old)
+            self._count_pairs(old, table, -1)
+            self._count_pairs(new, table, 1)
+            table.append(new)
+            self._count(frozenset(table), 1)
+
+    def _count_pairs(self, bot: str, others: list[str], change: int) -> None:
+        for other in others:
+            self._count((bot, other) if bot < other else (other, bot), change)
+
+    def _count(self, meeting: tuple[str, ...] | frozenset[str], change: int) -> None:
+        before = self._met[meeting]
+        self._met[meeting] = before + change
+        self.repeats += before if change > 0 else 1 - before

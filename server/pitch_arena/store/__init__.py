@@ -1,0 +1,1 @@
+"""Where competitions and their games are kept: SQLite by default, or PostgreSQL."""

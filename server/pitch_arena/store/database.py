@@ -1,0 +1,150 @@
+"""An open store: its transactions and its locks."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Self, TypeVar
+
+from sqlalchemy import URL, Connection
+from sqlalchemy.exc import DBAPIError
+
+from pitch_arena.errors import ArenaError
+from pitch_arena.store import revisions
+from pitch_arena.store.engines import begin, create_sqlite_file, engine_for
+from pitch_arena.store.failures import StoreUnavailable, explained
+from pitch_arena.store.location import file_of, locate, shown
+from pitch_arena.store.locks import AdvisoryLock, FileLock
+
+T = TypeVar("T")
+PATIENCE = 120.0
+"""How many seconds to wait for a database that has gone away."""
+
+_log = logging.getLogger(__name__)
+
+
+class Store:
+    """One store, shared by a process's threads. Its calls block, so keep them off an event loop."""
+
+    def __init__(self, url: URL) -> None:
+        """Touches nothing yet. Most callers want `open`."""
+        self.where = shown(url)
+        """The store's address, with no password."""
+        self.file = file_of(url)
+        """None for PostgreSQL."""
+        self._url = url
+        self._engine = engine_for(url)
+        self._refusals: dict[FileLock | AdvisoryLock, str] = {}
+
+    @staticmethod
+    def open(data: Path, url: str | None = None) -> Store:
+        """The store at `url`, or else in the folder `data`, made or upgraded as needed."""
+        store = Store(locate(data, url))
+        try:
+            store.upgrade()
+        except BaseException:
+            store.close()
+            raise
+        return store
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        """A transaction that sees the store as of one moment."""
+        return self._transaction(write=False)
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """A transaction that is on disk when it ends. Other writers wait for it, so keep it short."""
+        return self._transaction(write=True)
+
+    def patiently(self, work: Callable[[], T], patience: float = PATIENCE) -> T:
+        """Call `work` again while the database is away, as in a restart.
+
+        A commit whose answer was lost may have succeeded, so `work` must be safe to repeat.
+        """
+        give_up = None
+        while True:
+            try:
+                return work()
+            except StoreUnavailable as error:
+                if give_up is None:
+                    give_up = time.monotonic() + patience
+                    _log.warning("Waiting up to %.0f s, as %s", patience, error)
+                if time.monotonic() >= give_up:
+                    raise
+                time.sleep(0.25)
+
+    def sole_scheduler(self) -> AbstractContextManager[None]:
+        """Held by `pitch serve` while it runs."""
+        refusal = f"another `pitch serve` is using the store at {self.where}: stop it, or name another store"
+        return self._sole("scheduler", refusal)
+
+    def sole_runner(self, tournament: str) -> AbstractContextManager[None]:
+        """Held while a local tournament is played."""
+        refusal = f"another process is playing the tournament {tournament!r}: wait for it, or stop it"
+        return self._sole(f"tournament {tournament}", refusal)
+
+    def revision(self) -> str | None:
+        """The revision of the stored tables, or None if there are none yet."""
+        with self._explaining():
+            if self.file and not self.file.exists():
+                return None
+        with self.reading() as db:
+            return revisions.stored_revision(db, self.where)
+
+    def upgrade(self) -> None:
+        """Make the tables, or bring them up to date."""
+        if self.revision() == revisions.LATEST:
+            return
+        if self.file:
+            with self._explaining():
+                create_sqlite_file(self.file)
+        refusal = f"the store at {self.where} needs an upgrade, but `pitch serve` is using it: stop that first"
+        with self.writing() as db:
+            # Another process may have done it while this one waited to write.
+            if revisions.stored_revision(db, self.where) != revisions.LATEST:
+                with self._sole("scheduler", refusal):
+                    revisions.migrate(db)
+
+    @contextmanager
+    def _transaction(self, *, write: bool) -> Iterator[Connection]:
+        with self._explaining():
+            for lock, refusal in list(self._refusals.items()):
+                if not lock.hold():
+                    raise ArenaError(refusal)
+        with self._explaining(DBAPIError), self._engine.begin() as db:
+            begin(db, write=write)
+            yield db
+
+    @contextmanager
+    def _sole(self, name: str, refusal: str) -> Iterator[None]:
+        lock = FileLock(self.file, name) if self.file else AdvisoryLock(self._engine, name)
+        with self._explaining():
+            if not lock.hold():
+                raise ArenaError(refusal)
+        self._refusals[lock] = refusal
+        try:
+            yield
+        finally:
+            del self._refusals[lock]
+            lock.release()
+
+    @contextmanager
+    def _explaining(self, *kinds: type[Exception]) -> Iterator[None]:
+        try:
+            yield
+        except kinds or (DBAPIError, sqlite3.Error, OSError) as error:
+            if failure := explained(error, self._url):
+                raise failure from None
+            raise

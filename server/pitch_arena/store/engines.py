@@ -1,0 +1,100 @@
+"""What differs between SQLite and PostgreSQL: connecting, beginning a transaction, and adding to a row."""
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event
+
+from pitch_arena.errors import ArenaError
+from pitch_arena.store.location import file_of
+
+BUSY_SECONDS = 60
+_WRITERS_LOCK = 0x70_69_74_63_68  # "pitch"
+# Without these, a server that has dropped off the network would hold a query for hours.
+_POSTGRES_DEFAULTS = {"connect_timeout": "10", "keepalives_idle": "30", "keepalives_interval": "10"}
+_POSTGRES_TYPES = {int: "bigint", str: "text", bool: "boolean", bytes: "bytea"}
+
+
+def engine_for(url: URL) -> Engine:
+    if file_of(url):
+        return _sqlite_engine(url)
+    try:
+        return create_engine(
+            url.update_query_dict(_POSTGRES_DEFAULTS).update_query_dict(url.query),
+            pool_pre_ping=True,
+            max_overflow=25,
+            hide_parameters=True,
+        )
+    except ImportError:
+        raise ArenaError("PostgreSQL needs its driver: pip install 'pitch-arena[postgres]'") from None
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    # With no isolation level the driver begins nothing by itself, which leaves that to `begin`.
+    options = {"timeout": BUSY_SECONDS, "isolation_level": None}
+    engine = create_engine(url, connect_args=options, max_overflow=-1, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA journal_size_limit = {16 << 20}")
+
+    return engine
+
+
+def create_sqlite_file(path: Path) -> None:
+    """Make an empty database that only its owner can read, as it will hold keys and entrants' code."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)
+    give_up = time.monotonic() + BUSY_SECONDS
+    with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as connection:
+        while True:
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                # When two processes change the mode at once, SQLite fails one rather than make it wait.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
+                    raise
+                time.sleep(0.01)
+
+
+def begin(db: Connection, *, write: bool) -> None:
+    """On either database, writers take turns, and a reader sees one moment and holds nobody up."""
+    if db.dialect.name == "sqlite":
+        db.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+    elif write:
+        db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
+    else:
+        db.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+
+# Games arrive by the thousand, and SQLAlchemy's handling of a row takes longer than the database's. So these
+# two give the driver plain tuples, in the order of the table's columns, for columns that need no conversion.
+
+
+def insert_rows(db: Connection, table: Table, rows: Sequence[tuple[Any, ...]], ending: str = "") -> None:
+    if not rows:
+        return
+    into = f"INSERT INTO {table.name} ({', '.join(table.c.keys())})"
+    if db.dialect.name == "sqlite":
+        db.exec_driver_sql(f"{into} VALUES ({', '.join('?' * len(table.c))}) {ending}", rows)
+    else:
+        # One array a column makes one statement, in place of one a row.
+        arrays = ", ".join(f"%b::{_POSTGRES_TYPES[column.type.python_type]}[]" for column in table.c)
+        columns = tuple([list(values) for values in zip(*rows, strict=True)])
+        db.exec_driver_sql(f"{into} SELECT * FROM unnest({arrays}) {ending}", columns)
+
+
+def add_to_rows(db: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Add each row's numbers to those stored under its primary key, which count as 0 if it is new."""
+    key = ", ".join(table.primary_key.columns.keys())
+    counters = [column.name for column in table.c if not column.primary_key]
+    sums = ", ".join(f"{name} = {table.name}.{name} + excluded.{name}" for name in counters)
+    insert_rows(db, table, rows, f"ON CONFLICT ({key}) DO UPDATE SET {sums}")

@@ -1,0 +1,1 @@
+"""One module a revision, named `NNNN_what.py` after its number."""

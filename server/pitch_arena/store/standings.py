@@ -1,0 +1,111 @@
+"""Standings, worked out only when their games have changed, and their history."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+import orjson
+from sqlalchemy import Connection, select
+
+from pitch_arena.ratings.standings import Row, Standings, standings
+from pitch_arena.store.bots import list_bots
+from pitch_arena.store.competitions import Competition, Stage
+from pitch_arena.store.database import Store
+from pitch_arena.store.failures import StoreError
+from pitch_arena.store.tables import ratings, snapshots, stage_totals
+from pitch_arena.store.totals import in_stage, stored_tally
+
+MOST_SNAPSHOTS = 120
+_SNAPSHOT_AGE = timedelta(seconds=10)
+_SNAPSHOT_GROWTH = 1.1
+
+
+class Cached(NamedTuple):
+    standings: Standings | None
+    """None until they are first worked out, and after a bot is struck out."""
+    is_current: bool
+
+
+class Snapshot(NamedTuple):
+    games: int
+    taken_at: datetime
+    skills: dict[str, list[float]]
+    """Each listed bot's μ and σ."""
+
+
+def current_standings(store: Store, competition: Competition, stage: Stage | None = None) -> Standings:
+    """The standings as of now; by default, of the deciding stage.
+
+    A ladder is rated on all its games but lists only current versions. Calling this now and then while
+    games are played is what makes the ratings' history.
+    """
+    stage = stage or competition.deciding_stage
+    with store.reading() as db:
+        cached = cached_standings(db, competition, stage)
+        if cached.standings and cached.is_current:
+            return cached.standings
+        changes, tally = _changes(db, competition, stage), stored_tally(db, competition, stage)
+        if stage == "ladder":
+            current = {bot.label for bot in list_bots(db, competition) if bot.is_current}
+            tally.totals = {name: totals for name, totals in tally.totals.items() if name in current}
+    table = standings(tally)
+    # Keeping them is only a saving, so a full or read-only store still gives its standings.
+    with suppress(StoreError), store.writing() as db:
+        _keep(db, competition, stage, table, changes)
+    return table
+
+
+def cached_standings(db: Connection, competition: Competition, stage: Stage) -> Cached:
+    """The standings as last worked out, at the cost of one row."""
+    changes = _changes(db, competition, stage)
+    if not changes:
+        return Cached(Standings(0, (), ()), True)
+    row = db.execute(select(ratings).where(in_stage(ratings, competition, stage))).first()
+    if row is None:
+        return Cached(None, False)
+    kept = row.standings
+    rows = tuple([Row(**fields) for fields in kept["rows"]])
+    return Cached(Standings(kept["games"], rows, tuple(map(tuple, kept["groups"]))), row.changes == changes)
+
+
+def rating_history(db: Connection, competition: Competition, stage: Stage) -> list[Snapshot]:
+    """Oldest first."""
+    query = select(snapshots).where(in_stage(snapshots, competition, stage)).order_by(snapshots.c.games)
+    return [Snapshot(row.games, row.taken_at, orjson.loads(row.ratings)) for row in db.execute(query).all()]
+
+
+def _changes(db: Connection, competition: Competition, stage: Stage) -> int:
+    return db.scalar(select(stage_totals.c.changes).where(in_stage(stage_totals, competition, stage))) or 0
+
+
+def _keep(db: Connection, competition: Competition, stage: Stage, table: Standings, changes: int) -> None:
+    ours = in_stage(ratings, competition, stage)
+    if (db.scalar(select(ratings.c.changes).where(ours)) or 0) >= changes:
+        return  # another process was quicker
+    key = {"competition_id": competition.id, "stage": stage}
+    db.execute(ratings.delete().where(ours))
+    db.execute(ratings.insert().values(**key, changes=changes, standings=asdict(table)))
+    if table.games and _make_room_for_snapshot(db, competition, stage, table.games):
+        skills = {row.name: (round(row.mu, 3), round(row.sigma, 3)) for row in table.rows}
+        snapshot = {"games": table.games, "taken_at": datetime.now(UTC), "ratings": orjson.dumps(skills).decode()}
+        db.execute(snapshots.insert().values(**key, **snapshot))
+
+
+def _make_room_for_snapshot(db: Connection, competition: Competition, stage: Stage, games: int) -> bool:
+    """Whether one is due. If it is, and there are too many, the one that tells least is dropped."""
+    ours = in_stage(snapshots, competition, stage)
+    # A strike lowers the count of games, and the history goes on from there.
+    db.execute(snapshots.delete().where(ours, snapshots.c.games >= games))
+    taken = db.execute(select(snapshots.c.games, snapshots.c.taken_at).where(ours).order_by("games")).all()
+    if taken:
+        last = taken[-1]
+        if games < last.games * _SNAPSHOT_GROWTH and datetime.now(UTC) - last.taken_at < _SNAPSHOT_AGE:
+            return False
+    if len(taken) >= MOST_SNAPSHOTS:
+        counts = [row.games for row in taken] + [games]
+        crowded = min(range(1, len(taken)), key=lambda place: counts[place + 1] - counts[place - 1])
+        db.execute(snapshots.delete().where(ours, snapshots.c.games == counts[crowded]))
+    return True

@@ -1,0 +1,155 @@
+"""The tables of competitions, bots, games and running totals. A change here needs a migration."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+    text,
+)
+
+from pitch_arena.ratings.details import COUNTS
+from pitch_arena.store.columns import OrderedText, RowNumber, UtcTime, ZonedTime
+
+metadata = MetaData()
+
+
+def _counters(*names: str) -> list[Column[int]]:
+    return [Column(name, BigInteger, nullable=False) for name in names]
+
+
+def _within_stage() -> list[Column[Any]]:
+    return [
+        Column("competition_id", ForeignKey("competitions.id"), primary_key=True),
+        Column("stage", Text, primary_key=True),
+    ]
+
+
+competitions = Table(
+    "competitions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("rules", JSON, nullable=False),
+    Column("clock", JSON, nullable=False),
+    Column("key", LargeBinary, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("planned_games", BigInteger),
+    Column("deadline", ZonedTime),
+    Column("created_at", UtcTime, nullable=False),
+    Column("closed_at", UtcTime),
+)
+
+bots = Table(
+    "bots",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("competition_id", ForeignKey("competitions.id"), nullable=False),
+    Column("label", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("version", Integer),
+    Column("owner", Text),
+    Column("remote", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Index("bots_by_label", "competition_id", "label", unique=True),
+)
+
+games = Table(
+    "games",
+    metadata,
+    Column("number", RowNumber, primary_key=True, autoincrement=False),
+    Column("competition_id", ForeignKey("competitions.id"), nullable=False),
+    Column("id_length", SmallInteger, nullable=False),  # sorts g-999999 before g-1000000
+    Column("id", OrderedText, nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("struck", Boolean, nullable=False),
+    Column("stored_at", BigInteger, nullable=False),  # seconds since 1970
+    Column("record", LargeBinary, nullable=False),
+    Index("games_by_id", "competition_id", "id_length", "id", unique=True),
+    Index("games_by_age", "competition_id", "number"),
+)
+
+# Written only with its game. Foreign keys would add two look-ups to each of a game's rows.
+seats = Table(
+    "seats",
+    metadata,
+    Column("bot_id", Integer, primary_key=True),
+    Column("game_number", BigInteger, primary_key=True),
+    Column("seat", SmallInteger, primary_key=True),
+    Column("won", Boolean, nullable=False),
+    Column("fault", Text),
+    Column("move_microseconds", BigInteger, nullable=False),
+    Index(
+        "seats_with_faults",
+        "bot_id",
+        "game_number",
+        "fault",
+        sqlite_where=text("fault IS NOT NULL"),
+        postgresql_where=text("fault IS NOT NULL"),
+    ),
+    sqlite_with_rowid=False,
+)
+
+# Running totals. All are whole numbers, so taking games out again leaves no rounding behind.
+
+stage_totals = Table("stage_totals", metadata, *_within_stage(), *_counters("games", "changes"))
+
+bot_totals = Table(
+    "bot_totals",
+    metadata,
+    *_within_stage(),
+    Column("bot_id", ForeignKey("bots.id"), primary_key=True),
+    *_counters("games", "rated", "wins", "faults", "seats", "move_microseconds", *COUNTS),
+)
+
+results = Table(
+    "results",
+    metadata,
+    *_within_stage(),
+    Column("sides", Text, primary_key=True),  # JSON: the winning bots' ids, then the losing bots'
+    *_counters("weight"),
+    sqlite_with_rowid=False,
+)
+
+meetings = Table(
+    "meetings",
+    metadata,
+    *_within_stage(),
+    Column("bot_id", Integer, primary_key=True),
+    Column("rival_id", Integer, primary_key=True),  # a pair has one row, with the lower id first
+    *_counters("games", "wins", "losses"),
+    sqlite_with_rowid=False,
+)
+
+# Ratings as last worked out, with the stage's `changes` at that time.
+
+ratings = Table(
+    "ratings",
+    metadata,
+    *_within_stage(),
+    Column("changes", BigInteger, nullable=False),
+    Column("standings", JSON, nullable=False),
+)
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    *_within_stage(),
+    Column("games", BigInteger, primary_key=True),
+    Column("taken_at", UtcTime, nullable=False),
+    Column("ratings", Text, nullable=False),  # JSON: each bot's [mu, sigma]
+)

@@ -1,0 +1,1 @@
+"""Read-only pages: competitions, standings, bots and games."""

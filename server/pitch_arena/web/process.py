@@ -1,0 +1,95 @@
+"""Running the pages in a process of their own, so that no visitor can hold up the referee."""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pitch_arena.errors import ArenaError
+
+_RESTART_SECONDS = 1.0
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def serving_pages(
+    data: Path,
+    db: str | None,
+    host: str,
+    port: int,
+    arena: str,
+    *,
+    login_options: str = "",
+    tls: tuple[Path, Path] | None = None,
+) -> Iterator[str]:
+    """Serve the pages within the block, and give their address. Port 0 takes any free one.
+
+    `arena` is the HOST:PORT that entrants log in to, and `login_options` what else they must type, such
+    as `--insecure`. `tls` is a certificate and its key. The process is started again if it dies, and
+    ends with this one, even a killed one.
+    """
+    with _listen(host.strip("[]"), port) as listener:
+        orders = {
+            "data": str(data),
+            "db": db,
+            "arena": arena,
+            "login_options": login_options,
+            "tls": tls and [str(path) for path in tls],
+            "listener": listener.fileno(),
+        }
+        stopping = threading.Event()
+        keeper = threading.Thread(
+            target=_keep_running, args=(json.dumps(orders), listener, stopping), name="pages", daemon=True
+        )
+        keeper.start()
+        try:
+            yield f"{'https' if tls else 'http'}://{_visitable(listener)}"
+        finally:
+            stopping.set()
+            keeper.join()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Bound here, so that a port in use is refused at once and early visitors wait rather than fail."""
+    try:
+        if ":" not in host:
+            return socket.create_server((host, port), backlog=512)
+        return socket.create_server((host, port), family=socket.AF_INET6, dualstack_ipv6=host == "::")
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise ArenaError(f"the pages cannot use {host}:{port} ({cause}): choose another --web-port") from None
+
+
+def _visitable(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _keep_running(orders: str, listener: socket.socket, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        # The orders may hold a password, so they go by a pipe. Its end also tells the child of this one's.
+        reader, writer = os.pipe()
+        with open(reader, "rb") as read_end, open(writer, "w") as write_end:
+            print(orders, file=write_end, flush=True)
+            child = subprocess.Popen(
+                [sys.executable, "-P", "-m", "pitch_arena.web.server"],
+                stdin=read_end,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[listener.fileno()],
+                process_group=0,  # Ctrl-C is for the parent to act on
+            )
+            while child.poll() is None and not stopping.wait(_RESTART_SECONDS):
+                pass
+            child.kill()
+            child.wait()
+        if not stopping.is_set():
+            _log.warning("The pages' process ended with status %d. Starting it again.", child.returncode)

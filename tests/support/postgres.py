@@ -1,0 +1,91 @@
+"""A real PostgreSQL server for the tests, on loopback."""
+
+import atexit
+import functools
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+PASSWORD = "never-shown-7f3a"
+_database_numbers = itertools.count(1)
+
+
+class Postgres:
+    """`with Postgres() as server:` starts one, or skips the test if none is installed."""
+
+    def __init__(self):
+        self.programs = _programs()
+        self.port = free_port()
+        # Not under pytest's folder, which the unprivileged user could not enter.
+        self.folder = Path(tempfile.mkdtemp(prefix="pitch-postgres-"))
+        # PostgreSQL refuses to run as root.
+        self.account = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
+        if self.account:
+            os.chown(self.folder, 65534, 65534)
+
+    def __enter__(self):
+        (self.folder / "password").write_text(PASSWORD)
+        (self.folder / "password").chmod(0o644)
+        self._run("initdb", "-U", "pitch", "--pwfile=password", "--auth=password", "-E", "UTF8", "--no-sync")
+        with (self.folder / "data/postgresql.conf").open("a") as settings:
+            settings.write(f"listen_addresses = '127.0.0.1'\nport = {self.port}\n")
+            # Only a power cut needs fsync: the tests kill the server and not the machine.
+            settings.write("unix_socket_directories = ''\nfsync = off\n")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        if (self.folder / "data/postmaster.pid").exists():
+            self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "--log=log")
+
+    def stop(self):
+        """Stop as a crash would, with no checkpoint and no goodbye to the clients."""
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def url(self, database):
+        return f"postgresql://pitch:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        """The address of an empty database."""
+        import psycopg
+
+        name = f"store_{next(_database_numbers)}"
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def _run(self, program, *arguments):
+        command = [self.programs / program, "-D", "data", *arguments]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, **self.account)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@functools.cache
+def shared_postgres():
+    """One server for all the tests of this process. A test that stops it must start it again."""
+    server = Postgres().__enter__()
+    atexit.register(server.__exit__)
+    return server
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def _programs():
+    pytest.importorskip("psycopg", reason="the extra `postgres` is not installed")
+    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
+    if found[-1] is None:
+        pytest.skip("PostgreSQL is not installed")
+    return Path(found[-1]).parent
