@@ -8,6 +8,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 HAS_UNIX_SOCKETS = sys.platform != "win32"
@@ -17,6 +18,14 @@ def usable_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def private_folder() -> Path:
+    """A new temporary folder, with a path short enough for a Unix socket in it."""
+    import tempfile
+
+    too_long = HAS_UNIX_SOCKETS and len(os.fsencode(tempfile.gettempdir())) > 70
+    return Path(tempfile.mkdtemp(prefix="pitch-", dir="/tmp" if too_long else None)).resolve()
 
 
 def split_command(line: str) -> list[str]:

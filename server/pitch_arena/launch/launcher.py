@@ -1,0 +1,95 @@
+"""From a bot's spec to its process."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from pitch_arena.errors import ArenaError
+from pitch_arena.launch.log import Log
+from pitch_arena.launch.process import BotProcess
+from pitch_arena.launch.reaper import Reaper
+from pitch_arena.launch.spec import BotSpec
+from pitch_arena.launch.system import private_folder, split_command
+
+_SETTINGS = {
+    "PYTHONBREAKPOINT": "0",  # nobody is there to answer a debugger
+    "PYTHONIOENCODING": "utf-8:backslashreplace",
+    "GRPC_ENABLE_FORK_SUPPORT": "0",  # or gRPC's handlers can hang a bot that forks
+}
+_NOT_FOR_BOTS = ("PITCH_TOKEN", "PITCH_DB")
+
+
+class Launcher:
+    """Owns a private folder for sockets, markers and unpacked code, and leaves nothing behind."""
+
+    def __init__(self) -> None:
+        self.scratch = private_folder()
+        self._reaper = Reaper(self.scratch)
+        self._unpacked: dict[BotSpec, Path] = {}
+
+    def code_of(self, spec: BotSpec) -> Path:
+        """The bot's file or folder."""
+        if spec.kind != "zip":
+            return Path(spec.target)
+        if spec not in self._unpacked:
+            from pitch_arena.launch.archive import ArchiveError, unpack
+
+            folder = Path(tempfile.mkdtemp(dir=self.scratch)) / "bot"
+            try:
+                unpack(Path(spec.target).read_bytes(), folder)
+            except ArchiveError as error:
+                raise ArenaError(f"{spec.target}: {error}") from None
+            self._unpacked[spec] = folder
+        return self._unpacked[spec]
+
+    def discard(self, spec: BotSpec) -> None:
+        if folder := self._unpacked.pop(spec, None):
+            shutil.rmtree(folder.parent, ignore_errors=True)
+
+    async def launch(self, spec: BotSpec, address: str, log: Log) -> BotProcess:
+        """A failure here is the arena's own, and never the bot's."""
+        try:
+            process = BotProcess(self.scratch, log, self._reaper.forget)
+            self._reaper.watch(process.ticket)
+            if spec.sandbox:
+                await self._start_in_sandbox(process, spec, address)
+            else:
+                inherited = {name: value for name, value in os.environ.items() if name not in _NOT_FOR_BOTS}
+                settings = _settings(address, process.ticket, process.marker_path)
+                await process.start(self._command(spec), inherited | settings)
+        except OSError as error:
+            raise ArenaError(f"cannot start a process for {spec.name}: {error}") from None
+        self._reaper.watch(process.ticket, process.pid)
+        return process
+
+    def close(self) -> None:
+        self._reaper.close()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def _command(self, spec: BotSpec) -> list[str]:
+        if spec.kind == "command":
+            return split_command(spec.target)
+        return _client(spec.target if spec.kind == "house" else str(self.code_of(spec)), spec.class_name)
+
+    async def _start_in_sandbox(self, process: BotProcess, spec: BotSpec, address: str) -> None:
+        if sys.platform != "linux" or not spec.sandbox:
+            raise ArenaError("submitted bots run only on Linux, which has the sandbox")
+        from pitch_arena.launch.sandbox.cell import Cell
+
+        cell = Cell(spec.sandbox, self.code_of(spec), Path(address.removeprefix("unix:")), process.marker_path)
+        process.cell = cell
+        settings = _settings(f"unix:{cell.socket}", process.ticket, cell.marker)
+        await process.start(cell.command(_client(str(cell.code), spec.class_name), settings), {}, cell.fds)
+
+
+def _client(target: str, class_name: str) -> list[str]:
+    # -P keeps the working folder off the path, where a bot's random.py would hide the standard one.
+    return [sys.executable, "-P", "-u", "-m", "pitch_sdk.client", target, class_name]
+
+
+def _settings(address: str, ticket: str, marker: Path) -> dict[str, str]:
+    return {**_SETTINGS, "PITCH_ADDRESS": address, "PITCH_TICKET": ticket, "PITCH_MARKER": str(marker)}

@@ -1,0 +1,103 @@
+"""The Play service: it joins each stream to its player, and knows nothing of the game."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from pitch_arena.referee.wire_player import WirePlayer
+from pitch_sdk.client.channel import LARGEST_BOT_MESSAGE, PLAY_METHOD, PROTOCOL_VERSION
+from pitch_sdk.v1.referee_pb2 import BotMessage, Hello
+
+Context = grpc.aio.ServicerContext[Any, Any]
+Admit = Callable[[Hello, Context], AbstractAsyncContextManager[WirePlayer]]
+"""Gives a stream its player for as long as the stream lasts, or aborts the call."""
+
+SERVER_OPTIONS = [
+    ("grpc.so_reuseport", 0),  # or two servers silently share a port
+    ("grpc.max_receive_message_length", LARGEST_BOT_MESSAGE),
+]
+_HELLO_SECONDS = 30
+_MOST_UNASKED = 5000  # answers and empty messages in a row; a late batch is far smaller
+
+
+def play_service(admit: Admit) -> grpc.GenericRpcHandler:
+    async def play(_: object, context: Context) -> None:
+        hello = await _hello(context)
+        async with admit(hello, context) as player:
+            await _Stream(context).carry(player, hello)
+
+    service, method = PLAY_METHOD.strip("/").split("/")
+    # With no serializers, since turns arrive here encoded.
+    return grpc.method_handlers_generic_handler(service, {method: grpc.stream_stream_rpc_method_handler(play)})
+
+
+async def _hello(context: Context) -> Hello:
+    try:
+        first = await asyncio.wait_for(context.read(), _HELLO_SECONDS)
+        message = BotMessage.FromString(first) if isinstance(first, bytes) else BotMessage()
+    except (TimeoutError, DecodeError):
+        message = BotMessage()
+    if not message.HasField("hello"):
+        await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a Hello")
+    if message.hello.version != PROTOCOL_VERSION:
+        reason = f"the bot speaks protocol {message.hello.version}, and this referee {PROTOCOL_VERSION}"
+        await context.abort(grpc.StatusCode.FAILED_PRECONDITION, reason)
+    return message.hello
+
+
+class _Stream:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._ending: tuple[str, str] | None = None
+
+    def send(self, message: bytes) -> None:
+        self._outbox.put_nowait(message)
+
+    def close(self, status: str = "OK", reason: str = "") -> None:
+        self._ending = self._ending or (status, reason)
+        self._outbox.put_nowait(None)
+
+    async def carry(self, player: WirePlayer, hello: Hello) -> None:
+        reader = asyncio.create_task(self._read(player))
+        reader.add_done_callback(_surface_failure)
+        try:
+            player.attach(self, hello)
+            while (message := await self._outbox.get()) is not None:
+                await self._context.write(message)
+        except (grpc.aio.InternalError, grpc.aio.UsageError):
+            return  # the bot has gone
+        finally:
+            reader.cancel()
+            player.detach(self)
+        if self._ending and self._ending[0] != "OK":
+            self._context.set_code(grpc.StatusCode[self._ending[0]])
+            self._context.set_details(self._ending[1])
+
+    async def _read(self, player: WirePlayer) -> None:
+        unasked = 0
+        while isinstance(data := await self._context.read(), bytes) and not self._ending:
+            try:
+                message = BotMessage.FromString(data)
+            except DecodeError:
+                return self.close("INVALID_ARGUMENT", "a message was not a BotMessage")
+            if message.HasField("leave"):
+                player.leave()
+            answers = message.answers
+            size = len(answers.turn_ids) + len(answers.failures)
+            unasked = 0 if size <= _MOST_UNASKED and player.receive(answers) else unasked + max(size, 1)
+            if unasked > _MOST_UNASKED:
+                return self.close("RESOURCE_EXHAUSTED", "too many answers that nobody asked for")
+        return self.close()
+
+
+def _surface_failure(task: asyncio.Task[None]) -> None:
+    """A failure of the referee's own must stop the run, and not pass for a silent bot."""
+    if not task.cancelled() and not isinstance(task.exception(), grpc.aio.BaseError):
+        task.result()
