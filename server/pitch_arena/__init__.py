@@ -1,1 +1,22 @@
-"""The Pitch Arena referee, tournaments and command line."""
+"""Pitch Arena: play Auction Pitch between bots, and rate them.
+
+The names in `__all__` are public. The modules are not, and may change.
+"""
+
+from typing import TYPE_CHECKING
+
+from pitch_arena.errors import ArenaError
+
+if TYPE_CHECKING:
+    from pitch_arena.api import compare, match, tournament
+
+__all__ = ["ArenaError", "compare", "match", "tournament"]
+
+
+def __getattr__(name: str) -> object:
+    """The arena is loaded at first use, so that each command imports only what it needs."""
+    if name not in __all__:
+        raise AttributeError(f"module 'pitch_arena' has no attribute {name!r}")
+    from pitch_arena import api
+
+    return getattr(api, name)

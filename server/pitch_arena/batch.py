@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
+from contextlib import aclosing
+from functools import cache
 from itertools import islice
 from time import monotonic
 from typing import NamedTuple
@@ -14,7 +16,8 @@ from pitch_arena.referee.clock import Clock
 from pitch_arena.referee.table import Player, Table, Terms
 from pitch_arena.schedule.fixture import Fixture
 from pitch_arena.schedule.keys import deals_of, seat_seeds
-from pitch_arena.venue import Venue
+from pitch_arena.schedule.sittings import sittings
+from pitch_arena.venue import MOST_ALIVE, Venue
 from pitch_sdk import Game, Rules
 
 _LOOK_AHEAD = 256  # fixtures, so that one busy bot does not hold up the others' games
@@ -27,11 +30,26 @@ class Batch(NamedTuple):
     bots: Sequence[BotSpec]
     fixtures: Iterable[Fixture]
 
+    def part(self, fixtures: Sequence[Fixture]) -> Batch:
+        """A batch of these games, with only the bots that they need."""
+        needed = {name for fixture in fixtures for name in fixture.bots}
+        return Batch(self.rules, self.clock, [bot for bot in self.bots if bot.name in needed], fixtures)
 
-async def play_batch(batch: Batch, venue: Venue) -> AsyncGenerator[list[Played]]:
+    def sittings(self) -> Iterator[Batch]:
+        """Parts that each need only as many bots as may be alive at once."""
+        return map(self.part, sittings(self.fixtures, MOST_ALIVE))
+
+
+Crew = Callable[[Batch], AsyncGenerator[list[Played], None]]
+"""Whatever plays a batch of any size: one venue, several processes, or a cluster."""
+
+
+async def play_batch(
+    batch: Batch, venue: Venue, last_orders: Callable[[], bool] = lambda: False
+) -> AsyncGenerator[list[Played]]:
     """Yield games as they end, a few at a time. Closing the generator calls off those in play.
 
-    A fixture whose remote bot has gone is left out.
+    Once `last_orders()` is true, no new game starts. A fixture whose remote bot has gone is left out.
     """
     async with venue.seating(batch.bots, batch.clock) as players:
         floor = _Floor(batch, players)
@@ -40,8 +58,23 @@ async def play_batch(batch: Batch, venue: Venue) -> AsyncGenerator[list[Played]]
                 await floor.pause()
                 if finished := floor.take_finished():
                     yield finished
+                if last_orders():
+                    floor.take_no_more()
         finally:
             floor.call_off()
+
+
+def after(seconds: float) -> Callable[[], bool]:
+    """Last orders so long after the first game starts."""
+    began = cache(monotonic)
+    return lambda: monotonic() - began() > seconds
+
+
+async def play_in_sittings(batch: Batch, venue: Venue) -> AsyncGenerator[list[Played]]:
+    for sitting in batch.sittings():
+        async with aclosing(play_batch(sitting, venue)) as games:
+            async for finished in games:
+                yield finished
 
 
 class _Floor:
@@ -89,6 +122,9 @@ class _Floor:
     def take_finished(self) -> list[Played]:
         finished, self._finished = self._finished, []
         return finished
+
+    def take_no_more(self) -> None:
+        self._coming, self._next = iter(()), []
 
     def call_off(self) -> None:
         for table in self._tables:

@@ -35,6 +35,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.1%}"
+
+
 def table_text(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     """Aligned columns, figures to the right. No cell is cut short, whatever the terminal's width."""
     body = [["" if value is None else one_line(str(value)) for value in row] for row in rows]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import io
 import os
+import signal
 import sys
 from collections.abc import Iterable
 from typing import Annotated, NoReturn
@@ -19,8 +20,7 @@ from pitch_sdk import RulesError
 COMMANDS = {
     "Play and rate": ("match", "tournament", "ratings", "export", "verify", "replay"),
     "Write a bot": ("new", "check", "compare", "play"),
-    "Enter a competition": ("login", "submit", "connect", "submissions", "logs", "games", "challenge"),
-    "Host a competition": ("serve", "user", "competition", "status", "worker", "db"),
+    "Host a competition": ("db",),
 }
 _PANELS = {name: panel for panel, names in COMMANDS.items() for name in names}
 
@@ -30,6 +30,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # not every console is UTF-8
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs inherit it as ignored
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     # Loading only the command that was asked for keeps a short run short.
     asked = [name for name in sys.argv[1:2] if name in _PANELS]
     try:

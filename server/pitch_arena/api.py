@@ -1,0 +1,119 @@
+"""The commands `match`, `tournament` and `compare`, as functions.
+
+A bot is a `BOT` string or path, as on the command line, or a `Bot` class, which plays in this process.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from pitch_arena.authoring.compare import MOST_GAMES, Comparison, Duel
+from pitch_arena.authoring.match import FILLER, USUAL_GAMES, Match
+from pitch_arena.authoring.run import Results, RulesArgument, run_to_the_end
+from pitch_arena.folders import data_folder
+from pitch_arena.launch.spec import BotArgument
+from pitch_arena.referee.clock import Clock
+
+Bots = BotArgument | list[BotArgument] | tuple[BotArgument, ...]
+
+
+def match(
+    *bots: Bots,
+    games: int = USUAL_GAMES,
+    rules: RulesArgument = None,
+    players: int | None = None,
+    seed: str | int | None = None,
+    duplicate: bool = False,
+    in_process: bool = False,
+    move_time: float | None = None,
+    bank: float | None = None,
+    start_time: float | None = None,
+    record: Path | str | None = None,
+    data: Path | None = None,
+) -> Results:
+    """Play games at one table, with seats rotating. Empty seats get `steady`."""
+    run = Match(
+        _flat(bots),
+        games=games,
+        rules=rules,
+        players=players,
+        seed=_text(seed),
+        clock=Clock().changed(move_time, bank, start_time),
+        duplicate=duplicate,
+        data=data,
+    )
+    run_to_the_end(run.play(in_process, record))
+    return run.results()
+
+
+def tournament(
+    *bots: Bots,
+    games: int | None = None,
+    rounds: int | None = None,
+    rules: RulesArgument = None,
+    players: int | None = None,
+    seed: str | int | None = None,
+    name: str | None = None,
+    resume: bool = False,
+    in_process: bool = False,
+    move_time: float | None = None,
+    bank: float | None = None,
+    start_time: float | None = None,
+    record: Path | str | None = None,
+    data: Path | None = None,
+    db: str | None = None,
+) -> Results:
+    """Play and store a round robin. With no bots named, the house bots play."""
+    from pitch_arena.competition.tournament import Plan, Tournament
+    from pitch_arena.store.database import Store
+
+    plan = Plan(_flat(bots), rules, players, rounds, games, _text(seed), move_time, bank, start_time)
+    folder = data_folder(data)
+    with closing(Store.open(folder, db or os.environ.get("PITCH_DB"))) as store:
+        run = Tournament(store, folder, plan, name, resume)
+        run_to_the_end(run.play(in_process, record))
+        return run.results()
+
+
+def compare(
+    new: BotArgument,
+    old: BotArgument,
+    *,
+    against: Bots = FILLER,
+    games: int = MOST_GAMES,
+    rules: RulesArgument = None,
+    players: int | None = None,
+    seed: str | int | None = None,
+    in_process: bool = False,
+    move_time: float | None = None,
+    bank: float | None = None,
+    start_time: float | None = None,
+    record: Path | str | None = None,
+    data: Path | None = None,
+) -> Comparison:
+    """Play both bots on the same deals until it is clear which wins more, or for `games` each."""
+    run = Duel(
+        new,
+        old,
+        against=_flat([against]),
+        games=games,
+        rules=rules,
+        players=players,
+        seed=_text(seed),
+        clock=Clock().changed(move_time, bank, start_time),
+        data=data,
+    )
+    run_to_the_end(run.play(in_process, record))
+    return run.results()
+
+
+def _flat(bots: Sequence[Bots]) -> list[BotArgument]:
+    """Bots may be given one by one, or as a list."""
+    return [bot for given in bots for bot in (given if isinstance(given, list | tuple) else [given])]
+
+
+def _text(seed: str | int | None) -> str | None:
+    return None if seed is None else str(seed)

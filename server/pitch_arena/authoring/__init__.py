@@ -1,0 +1,1 @@
+"""What a bot's author runs: matches, checks, comparisons and replays. None of it touches the store."""

@@ -1,0 +1,111 @@
+"""A quick suite that finds what would make a bot forfeit."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import aclosing, suppress
+from typing import NamedTuple
+
+from pitch_arena.authoring.narration import seat_names, tell_view
+from pitch_arena.authoring.replay import view_at
+from pitch_arena.batch import Batch, after, play_batch
+from pitch_arena.launch.spec import BotSpec
+from pitch_arena.records.record import Played
+from pitch_arena.referee.clock import Clock
+from pitch_arena.schedule.fixture import Fixture
+from pitch_arena.schedule.fixtures import fixtures
+from pitch_arena.schedule.keys import key_from_seed
+from pitch_arena.text import counted
+from pitch_arena.venue import Timing, Venue
+from pitch_sdk import Bot, Card, Rules, RulesError, View
+from pitch_sdk.rules import PRESETS
+
+_GAMES = 96
+_GAMES_OF_EACH = 24  # when there are several rule sets
+_SECONDS = 6.0  # a slow bot plays fewer games
+
+
+class _Wild(Bot):
+    def bid(self, view: View) -> int:
+        return self.rng.choice(view.legal_bids[:2])
+
+    def play(self, view: View) -> Card:
+        return self.rng.choice(view.legal_cards)
+
+
+class _Silent(_Wild):
+    """Leaves the bot to open the bidding, to be stuck as dealer, or to see a hand thrown in."""
+
+    def bid(self, view: View) -> int:
+        return view.legal_bids[0]
+
+
+class _Loud(_Wild):
+    """Leaves the bot nothing but to pass or match, and drives the scores far below zero."""
+
+    def bid(self, view: View) -> int:
+        return view.legal_bids[-1]
+
+
+_SPARRING = [
+    BotSpec(f"({partner.__name__[1:].lower()})", "class", bot_class=partner)
+    for partner in (_Wild, _Silent, _Loud, _Wild)
+]
+
+
+class Report(NamedTuple):
+    bot: str
+    clock: Clock
+    games: int
+    rule_sets: int
+    timing: Timing
+    failure: Played | None
+
+    def text(self) -> str:
+        clock, (start, slowest) = self.clock, self.timing
+        lines = [
+            f"Start-up:     {start:.2f} s, of {clock.start:g} s allowed",
+            f"Slowest move: {slowest:.3f} s, of {clock.move:g} s allowed (with a bank of {clock.bank:g} s a game)",
+        ]
+        if not self.failure:
+            played = f"{counted(self.games, 'game')} under {counted(self.rule_sets, 'rule set')}"
+            return "\n".join([*lines, f"{self.bot} passed: no fault in {played}."])
+        record, (fault, detail, _) = self.failure.record, self.failure.troubles[0]
+        usual = Rules().as_dict()
+        rules = [f"{name} = {value}" for name, value in record.rules.as_dict().items() if value != usual[name]]
+        lines.append(f"{self.bot} failed ({fault.kind}): {fault.message}")
+        lines += ["", textwrap.indent(detail, "  ")] if detail else []
+        lines += ["", f"Its view, under the auction rules{' with ' * bool(rules)}{', '.join(rules)}:"]
+        return "\n".join([*lines, *tell_view(view_at(record, fault), seat_names(record.bots))])
+
+
+def every_rule_set() -> Iterator[Rules]:
+    """Each preset at each table size that it allows."""
+    for preset in PRESETS:
+        for players in range(2, 8):
+            with suppress(RulesError):
+                yield Rules.preset(preset).changed({"players": players})
+
+
+async def check(bot: BotSpec, rule_sets: Sequence[Rules], clock: Clock, seed: str, venue: Venue) -> Report:
+    """Play until the first fault. A bot that does not start raises `BotWillNotStart`."""
+    games, each = 0, _GAMES if len(rule_sets) == 1 else _GAMES_OF_EACH
+    for number, rules in enumerate(rule_sets):
+        batch = Batch(rules, clock, [bot, *_SPARRING[:-1]], _fixtures(bot, rules, seed, each, number * each))
+        async with aclosing(play_batch(batch, venue, after(_SECONDS / len(rule_sets)))) as results:
+            async for finished in results:
+                games += len(finished)
+                if failure := next((played for played in finished if played.troubles), None):
+                    return Report(bot.name, clock, games, number + 1, venue.timing_of(bot), failure)
+    return Report(bot.name, clock, games, len(rule_sets), venue.timing_of(bot), None)
+
+
+def _fixtures(bot: BotSpec, rules: Rules, seed: str, games: int, before: int) -> Iterator[Fixture]:
+    def tables() -> Iterator[tuple[str, ...]]:
+        for game in range(games):
+            lap, style = divmod(game, len(_SPARRING))
+            place = (lap + style) % rules.players
+            yield tuple(bot.name if seat == place else _SPARRING[style].name for seat in range(rules.players))
+
+    return fixtures(tables(), key_from_seed(seed), before + 1)

@@ -1,0 +1,117 @@
+"""Games among the same bots at one table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import aclosing
+from pathlib import Path
+
+from pitch_arena.authoring.faults import FaultBook
+from pitch_arena.authoring.run import (
+    Progress,
+    Results,
+    RulesArgument,
+    checked_count,
+    no_progress,
+    record_file,
+    table_rules,
+)
+from pitch_arena.batch import Batch, play_batch
+from pitch_arena.errors import UsageError
+from pitch_arena.folders import data_folder
+from pitch_arena.launch.log import new_run_folder
+from pitch_arena.launch.spec import BotArgument, BotSpec, find_bots
+from pitch_arena.ratings.standings import standings
+from pitch_arena.ratings.tally import Tally
+from pitch_arena.records.codec import to_json
+from pitch_arena.records.record import GameRecord
+from pitch_arena.records.writing import RecordFile
+from pitch_arena.referee.clock import Clock
+from pitch_arena.schedule.fixtures import game_id, match_fixtures
+from pitch_arena.schedule.keys import draw_seed, key_from_seed
+from pitch_arena.venue import Venue
+from pitch_sdk import Rules
+
+FILLER = "steady"
+USUAL_GAMES = 200
+
+
+class Match:
+    def __init__(
+        self,
+        bots: Sequence[BotArgument],
+        *,
+        games: int,
+        rules: RulesArgument,
+        players: int | None,
+        seed: str | None,
+        clock: Clock,
+        duplicate: bool,
+        data: Path | None,
+    ) -> None:
+        if not bots:
+            raise UsageError("a match needs a bot: name at least one")
+        self.games = checked_count(games, "games")
+        self.seed = draw_seed() if seed is None else seed
+        self.rules = table_rules(rules, players, lambda r: 4 if len(bots) == 1 or r.teams else len(bots))
+        specs, seats = fill_table(bots, self.rules)
+        fixtures = match_fixtures(seats, games, key_from_seed(self.seed), duplicate)
+        self._batch = Batch(self.rules, clock, specs, fixtures)
+        self._logs = new_run_folder(data_folder(data))
+        self._faults = FaultBook(self._logs, specs)
+        self._tally = Tally()
+
+    async def play(
+        self, in_process: bool, record: Path | str | None, progress: Progress = no_progress
+    ) -> None:
+        with record_file(record) as file, _InOrder(file) as records:
+            async with (
+                Venue(self._logs, in_process=in_process) as venue,
+                aclosing(play_batch(self._batch, venue)) as games,
+            ):
+                async for finished in games:
+                    for played in finished:
+                        self._tally.add(played.record.result())
+                        records.write(played.record)
+                        if played.troubles:
+                            self._faults.add(played)
+                    progress(self._tally.games, self.games)
+
+    def results(self) -> Results:
+        """Of the games played so far."""
+        return Results(standings(self._tally), self.seed, self._faults.summary())
+
+
+def fill_table(bots: Sequence[BotArgument], rules: Rules, partners: bool = True) -> tuple[list[BotSpec], list[str]]:
+    """The bots that will play, and the name in each seat. With `partners`, one bot may be a whole side."""
+    if len(bots) > rules.players:
+        raise UsageError(
+            f"{len(bots)} bots do not fit a table of {rules.players}: raise --players, or play a tournament"
+        )
+    if partners and rules.teams and len(bots) == rules.sides:
+        specs = find_bots(bots)
+        return specs, [specs[rules.side_of(seat)].name for seat in range(rules.players)]
+    specs = find_bots([*bots, *[FILLER] * (rules.players - len(bots))])
+    return specs, [spec.name for spec in specs]
+
+
+class _InOrder:
+    """Holds a game back until those before it are written, so that one seed gives one file."""
+
+    def __init__(self, file: RecordFile | None) -> None:
+        self._file = file
+        self._early: dict[str, bytes] = {}
+
+    def __enter__(self) -> _InOrder:
+        return self
+
+    def write(self, record: GameRecord) -> None:
+        if file := self._file:
+            self._early[record.id] = to_json(record)
+            while line := self._early.pop(game_id(file.games + 1), None):
+                file.write_line(line)
+
+    def __exit__(self, *_: object) -> None:
+        if self._file:
+            for _, line in sorted(self._early.items()):
+                self._file.write_line(line)

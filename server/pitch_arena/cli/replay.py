@@ -1,0 +1,54 @@
+"""`pitch replay`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitch_arena.authoring.narration import seat_names, tell_game, tell_view
+from pitch_arena.authoring.replay import chosen_seat, feed_turns, find_record, loaded_here
+from pitch_arena.cli.output import show
+from pitch_arena.launch.spec import find_bot
+from pitch_arena.records.record import GameRecord
+from pitch_arena.text import counted
+from pitch_sdk.client.failures import explain
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of game records.")],
+    game: Annotated[str | None, typer.Option(metavar="ID", help="Which game (the first).")] = None,
+    bot: Annotated[
+        str | None, typer.Option("--bot", metavar="BOT", help="Feed a seat's turns to this bot, in this process.")
+    ] = None,
+    seat: Annotated[int | None, typer.Option(help="The seat for --bot (the one that faulted).")] = None,
+    debug: Annotated[bool, typer.Option("--pdb", help="Open the debugger where --bot fails.")] = False,
+) -> None:
+    """Show a recorded game trick by trick, or put a bot through it again.
+
+    With --bot, self.rng is as it was, so a breakpoint stops on the very state that failed.
+
+    Example: pitch replay games.jsonl --game g-000007 --bot mybot.py
+    """
+    record = find_record(file, game)
+    if bot:
+        _feed(record, chosen_seat(record, seat), bot, debug)
+    else:
+        show("\n".join(tell_game(record)))
+
+
+def _feed(record: GameRecord, seat: int, bot: str, debug: bool) -> None:
+    spec, turns = find_bot(bot), 0
+    with loaded_here(spec) as bot_class:
+        for turn in feed_turns(record, seat, bot_class):
+            turns += 1
+            if turn.note:
+                show(f"Hand {turn.hand}, move {turn.move}: {spec.name} {turn.note}. The game follows the record.")
+            if turn.error:
+                show(f"Hand {turn.hand}, move {turn.move}: {spec.name} fails on this view.")
+                show("\n".join([*tell_view(turn.view, seat_names(record.bots)), "", explain(turn.error)]))
+                if debug:
+                    import pdb
+
+                    pdb.post_mortem(turn.error.__traceback__)
+                raise typer.Exit(1)
+    show(f"{spec.name} answered {counted(turns, 'turn')} of seat {seat} in {record.id} with no fault.")

@@ -1,0 +1,88 @@
+"""Running games from a command: the progress bar, Ctrl-C, and the results."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import sys
+from collections.abc import Callable, Coroutine
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from pitch_arena.authoring.run import Progress
+from pitch_arena.cli.output import say
+
+if TYPE_CHECKING:
+    import rich.progress
+
+INTERRUPTED = 130
+_SECONDS_BEFORE_BAR = 0.3  # a short run is spared loading it
+_SECONDS_BETWEEN_LINES = 5
+
+
+def watch(play: Callable[[Progress], Coroutine[Any, Any, object]]) -> bool:
+    """Play with progress on standard error. False if Ctrl-C stopped it."""
+    meter = _Meter()
+    collect_less()
+    try:
+        asyncio.run(play(meter.update))
+    except KeyboardInterrupt:
+        return False
+    finally:
+        meter.close()
+    return True
+
+
+def collect_less() -> None:
+    """Games make many short-lived objects and no cycles, so frequent collections find nothing."""
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
+
+
+def tell_faults_and_seed(faults: str, seed: str | None) -> None:
+    if faults:
+        say(f"\n{faults}")
+    if seed:
+        say(f"\nTo play the same games again: --seed {seed}")
+
+
+class _Meter:
+    """A bar on a terminal, and a line now and then anywhere else."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr
+        self._is_live = self._terminal.isatty()
+        self._due = monotonic() + (_SECONDS_BEFORE_BAR if self._is_live else _SECONDS_BETWEEN_LINES)
+        self._bar: rich.progress.Progress | None = None
+
+    def update(self, played: int, planned: int) -> None:
+        if (now := monotonic()) < self._due:
+            return
+        if self._is_live:
+            self._bar = self._bar or self._new_bar(played, planned)
+            self._bar.update(self._bar.task_ids[0], completed=played, refresh=True)
+        else:
+            say(f"{played:,} of {planned:,} games")
+        self._due = now + (0.1 if self._is_live else _SECONDS_BETWEEN_LINES)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def _new_bar(self, played: int, planned: int) -> rich.progress.Progress:
+        from rich import console, progress
+
+        bar = progress.Progress(
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            "games",
+            progress.TimeRemainingColumn(),
+            console=console.Console(file=self._terminal),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        bar.add_task("", total=planned, completed=played)
+        bar.start()
+        return bar

@@ -1,0 +1,18 @@
+"""Printing standings."""
+
+from pitch_arena.cli.options import Format
+from pitch_arena.cli.output import print_csv, print_json, say, show
+from pitch_arena.ratings.standings import Standings
+from pitch_arena.ratings.table import csv_columns, groups_warning, standings_table
+
+
+def print_standings(standings: Standings, style: Format, notes: dict[str, str] | None = None) -> None:
+    document = standings.as_json()
+    if style is Format.JSON:
+        print_json(document)
+    elif style is Format.CSV:
+        print_csv(csv_columns(standings), document["bots"])
+    else:
+        show(standings_table(standings, notes))
+    if warning := groups_warning(standings):
+        say(warning)
