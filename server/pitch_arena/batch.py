@@ -132,7 +132,9 @@ class _Floor:
 
     def _open(self, fixture: Fixture) -> None:
         rules = self._terms.rules
-        table = Table(fixture.id, Game(rules, deals_of(fixture.key, rules.players)), self._terms, self._on_finish)
+        table = Table(
+            fixture.id, Game(rules, deals_of(fixture.key, rules.players)), self._terms, self._on_finish
+        )
         self._tables.add(table)
         players = [self._players[name] for name in fixture.bots]
         table.open(fixture.bots, players, seat_seeds(fixture.key, rules.players))

@@ -58,7 +58,9 @@ class Venue:
 
     async def __aenter__(self) -> Self:
         self._launcher = Launcher()
-        self._server = LocalServer(self._launcher.scratch / "referee" if HAS_UNIX_SOCKETS else None, self._holder)
+        self._server = LocalServer(
+            self._launcher.scratch / "referee" if HAS_UNIX_SOCKETS else None, self._holder
+        )
         self._owner = asyncio.current_task()
         asyncio.get_running_loop().set_exception_handler(self._on_stray_exception)
         return self
@@ -87,7 +89,9 @@ class Venue:
             for (spec, player), has_started in zip(launched.items(), started, strict=True):
                 if not has_started:
                     kind, deed, detail = player.last_ending
-                    raise BotWillNotStart(spec, deed if kind == "timeout" else f"{deed} as it started", detail)
+                    raise BotWillNotStart(
+                        spec, deed if kind == "timeout" else f"{deed} as it started", detail
+                    )
             yield players
         finally:
             self._in_use -= Counter(specs)

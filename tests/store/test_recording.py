@@ -15,14 +15,14 @@ from pitch_arena.store.games import all_games, find_game, unplayed
 from pitch_arena.store.recording import add_games, strike_out
 from pitch_arena.store.standings import current_standings
 from pitch_sdk import Rules
-from support.games import KEY, NAMES, random_record, random_records
+from support.records import KEY, NAMES, random_record, random_records
 from support.stores import as_played, new_competition, store_records
 
 TABLES = [Rules(), Rules(players=2, max_hands=1), Rules.preset("partnership"), Rules(players=7, low="holder")]
 
 
 def mixed_games(count, rules):
-    """Changing tables, with faults, a game that nobody wins, and in partnerships a bot that partners itself."""
+    """Changing tables, with faults, a game that nobody wins, and a bot that partners itself."""
     rng = random.Random(count)
     records = []
     for number in range(count):

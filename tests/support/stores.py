@@ -15,7 +15,9 @@ def new_competition(store, name="league", kind="local", rules=None, **options):
 
 def as_played(records):
     """Seat 0 takes 1 ms a move, seat 1 takes 2 ms, and so on."""
-    return [Played(record, tuple(0.001 * (seat + 1) for seat in range(len(record.bots)))) for record in records]
+    return [
+        Played(record, tuple(0.001 * (seat + 1) for seat in range(len(record.bots)))) for record in records
+    ]
 
 
 def store_records(store, competition, records, stage="ladder"):

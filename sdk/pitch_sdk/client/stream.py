@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from queue import Queue
+from typing import Any
 
 import grpc
 
@@ -24,7 +25,7 @@ def _broke_in_play(channel: grpc.Channel, hello: Hello, seats: Seats) -> bool:
     outbox: Queue[BotMessage | None] = Queue()
     outbox.put(BotMessage(hello=hello))
     call = channel.stream_stream(PLAY_METHOD, BotMessage.SerializeToString, RefereeMessage.FromString)
-    stream = call(_drain(outbox))
+    stream: Any = call(_drain(outbox))  # an iterator and a future at once
     stream.add_done_callback(lambda _: _give_up_on(outbox))
     welcomed = False
     try:

@@ -66,14 +66,16 @@ class Report(NamedTuple):
         clock, (start, slowest) = self.clock, self.timing
         lines = [
             f"Start-up:     {start:.2f} s, of {clock.start:g} s allowed",
-            f"Slowest move: {slowest:.3f} s, of {clock.move:g} s allowed (with a bank of {clock.bank:g} s a game)",
+            f"Slowest move: {slowest:.3f} s, of {clock.move:g} s allowed plus a {clock.bank:g} s bank",
         ]
         if not self.failure:
             played = f"{counted(self.games, 'game')} under {counted(self.rule_sets, 'rule set')}"
             return "\n".join([*lines, f"{self.bot} passed: no fault in {played}."])
         record, (fault, detail, _) = self.failure.record, self.failure.troubles[0]
         usual = Rules().as_dict()
-        rules = [f"{name} = {value}" for name, value in record.rules.as_dict().items() if value != usual[name]]
+        rules = [
+            f"{name} = {value}" for name, value in record.rules.as_dict().items() if value != usual[name]
+        ]
         lines.append(f"{self.bot} failed ({fault.kind}): {fault.message}")
         lines += ["", textwrap.indent(detail, "  ")] if detail else []
         lines += ["", f"Its view, under the auction rules{' with ' * bool(rules)}{', '.join(rules)}:"]

@@ -66,8 +66,9 @@ class Comparison:
         else:
             conclusion = f"Undecided: it would take more games to tell {new} from {old}."
         figures = (
-            f"Difference in win rate: {self.difference * 100:+.1f} points (95% interval {self.low * 100:+.1f} "
-            f"to {self.high * 100:+.1f}), over {counted(self.games, 'game')} each."
+            f"Difference in win rate: {self.difference * 100:+.1f} points "
+            f"(95% interval {self.low * 100:+.1f} to {self.high * 100:+.1f}), "
+            f"over {counted(self.games, 'game')} each."
         )
         return "\n".join([table_text(["Bot", "Wins", "Win rate"], rows), "", conclusion, figures])
 
@@ -131,7 +132,9 @@ class Duel:
 
     def results(self) -> Comparison:
         evidence = self._evidence
-        verdict: Verdict = "better" if evidence.is_above(0) else "worse" if evidence.is_below(0) else "undecided"
+        verdict: Verdict = (
+            "better" if evidence.is_above(0) else "worse" if evidence.is_below(0) else "undecided"
+        )
         figures = evidence.difference, *evidence.interval(), evidence.pairs
         return Comparison(verdict, *figures, dict(self._wins), self.seed, self._faults.summary())
 

@@ -82,7 +82,9 @@ class Match:
         return Results(standings(self._tally), self.seed, self._faults.summary())
 
 
-def fill_table(bots: Sequence[BotArgument], rules: Rules, partners: bool = True) -> tuple[list[BotSpec], list[str]]:
+def fill_table(
+    bots: Sequence[BotArgument], rules: Rules, partners: bool = True
+) -> tuple[list[BotSpec], list[str]]:
     """The bots that will play, and the name in each seat. With `partners`, one bot may be a whole side."""
     if len(bots) > rules.players:
         raise UsageError(
@@ -113,5 +115,5 @@ class _InOrder:
 
     def __exit__(self, *_: object) -> None:
         if self._file:
-            for _, line in sorted(self._early.items()):
-                self._file.write_line(line)
+            for game in sorted(self._early):
+                self._file.write_line(self._early[game])

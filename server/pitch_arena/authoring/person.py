@@ -27,7 +27,9 @@ _NO_CLOCK = Clock(move=86_400, start=600)
 
 
 class Person(Player):
-    def __init__(self, names: Sequence[str], show: Callable[[str], None], leave: Callable[[], object]) -> None:
+    def __init__(
+        self, names: Sequence[str], show: Callable[[str], None], leave: Callable[[], object]
+    ) -> None:
         self._names, self._show, self._leave = names, show, leave
         self._hands_told = 0
 

@@ -44,7 +44,9 @@ def find_record(path: Path, game_id: str | None) -> GameRecord:
 
 def view_at(record: GameRecord, fault: Fault) -> View:
     place = fault.hand, fault.move
-    return next(game.view() for game, _ in replay(record) if (game.hands_played, game.hand.moves_made) == place)
+    return next(
+        game.view() for game, _ in replay(record) if (game.hands_played, game.hand.moves_made) == place
+    )
 
 
 def chosen_seat(record: GameRecord, seat: int | None) -> int:

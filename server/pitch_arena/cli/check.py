@@ -20,7 +20,9 @@ from pitch_arena.venue import Venue
 
 def check(
     bot: Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)],
-    everything: Annotated[bool, typer.Option("--all", help="Also every preset, at every table size.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also every preset, at every table size.")
+    ] = False,
     players: options.PlayersOption = None,
     rules: options.RulesOption = None,
     seed: options.SeedOption = None,

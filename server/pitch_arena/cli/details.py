@@ -19,7 +19,9 @@ def print_details(standings: Standings, details: Details, style: Format) -> None
         bots = [{**row.as_json(), "details": figures[row.name]} for row in standings.rows]
         print_json({**standings.as_json(), "bots": bots})
     elif style is Format.CSV:
-        rows = [{**row.as_json(), **figures[row.name], **figures[row.name]["shares"]} for row in standings.rows]
+        rows = [
+            {**row.as_json(), **figures[row.name], **figures[row.name]["shares"]} for row in standings.rows
+        ]
         print_csv([*csv_columns(standings), "hands", *_RATES, *POINTS], rows)
     else:
         print_standings(standings, style)

@@ -17,7 +17,9 @@ from pitch_arena.text import counted
 
 
 def export(
-    record: Annotated[Path, typer.Option(metavar="FILE", readable=False, help="The file to write or replace.")],
+    record: Annotated[
+        Path, typer.Option(metavar="FILE", readable=False, help="The file to write or replace.")
+    ],
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A competition (the latest).")] = None,
     data: options.DataOption = None,
     db: options.DbOption = None,

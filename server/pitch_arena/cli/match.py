@@ -42,7 +42,14 @@ def match(
     """
     clock = Clock().changed(move_time, bank, start_time)
     run = Match(
-        bots, games=games, rules=rules, players=players, seed=seed, clock=clock, duplicate=duplicate, data=data
+        bots,
+        games=games,
+        rules=rules,
+        players=players,
+        seed=seed,
+        clock=clock,
+        duplicate=duplicate,
+        data=data,
     )
     finished = watch(partial(run.play, in_process, record))
     results = run.results()

@@ -39,12 +39,15 @@ StartTimeOption = Annotated[
 ]
 RecordOption = Annotated[
     Path | None,
-    typer.Option("--record", metavar="FILE", readable=False, help="Write the games here, replacing the file."),
+    typer.Option(
+        "--record", metavar="FILE", readable=False, help="Write the games here, replacing the file."
+    ),
 ]
 InProcessOption = Annotated[
     bool,
     typer.Option(
-        "--in-process", help="Call the bots in this process, for a debugger or speed. Trusts the bots: no clock."
+        "--in-process",
+        help="Call the bots in this process, for a debugger or speed. Trusts the bots: no clock.",
     ),
 ]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print results.")]

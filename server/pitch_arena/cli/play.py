@@ -26,6 +26,8 @@ def play(
     Example: pitch play mybot.py
     """
     try:
-        asyncio.run(play_in_person(bots or [], rules, players, seed or draw_seed(), record, data_folder(data), show))
+        asyncio.run(
+            play_in_person(bots or [], rules, players, seed or draw_seed(), record, data_folder(data), show)
+        )
     except asyncio.CancelledError:
         say("\nYou left the table.")

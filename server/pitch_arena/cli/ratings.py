@@ -63,7 +63,9 @@ def _of_files(files: list[str], details: bool) -> tuple[Standings, Details | Non
     return standings(tally), figures
 
 
-def _of_store(name: str | None, details: bool, data: Path, url: str | None) -> tuple[Standings, Details | None]:
+def _of_store(
+    name: str | None, details: bool, data: Path, url: str | None
+) -> tuple[Standings, Details | None]:
     from pitch_arena.store.competitions import competition_named
     from pitch_arena.store.database import Store
     from pitch_arena.store.standings import current_standings

@@ -18,7 +18,8 @@ def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of game records.")],
     game: Annotated[str | None, typer.Option(metavar="ID", help="Which game (the first).")] = None,
     bot: Annotated[
-        str | None, typer.Option("--bot", metavar="BOT", help="Feed a seat's turns to this bot, in this process.")
+        str | None,
+        typer.Option("--bot", metavar="BOT", help="Feed a seat's turns to this bot, in this process."),
     ] = None,
     seat: Annotated[int | None, typer.Option(help="The seat for --bot (the one that faulted).")] = None,
     debug: Annotated[bool, typer.Option("--pdb", help="Open the debugger where --bot fails.")] = False,
@@ -42,7 +43,7 @@ def _feed(record: GameRecord, seat: int, bot: str, debug: bool) -> None:
         for turn in feed_turns(record, seat, bot_class):
             turns += 1
             if turn.note:
-                show(f"Hand {turn.hand}, move {turn.move}: {spec.name} {turn.note}. The game follows the record.")
+                show(f"Hand {turn.hand}, move {turn.move}: {spec.name} {turn.note} as recorded.")
             if turn.error:
                 show(f"Hand {turn.hand}, move {turn.move}: {spec.name} fails on this view.")
                 show("\n".join([*tell_view(turn.view, seat_names(record.bots)), "", explain(turn.error)]))

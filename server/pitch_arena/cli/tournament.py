@@ -19,7 +19,9 @@ from pitch_arena.store.database import Store
 def tournament(
     bots: Annotated[list[str] | None, typer.Argument(metavar="[BOT...]", help=BOT_HELP)] = None,
     rounds: Annotated[int | None, typer.Option(help="How many whole rounds to play (1).")] = None,
-    games: Annotated[int | None, typer.Option(help="About how many games to play, in place of rounds.")] = None,
+    games: Annotated[
+        int | None, typer.Option(help="About how many games to play, in place of rounds.")
+    ] = None,
     players: options.PlayersOption = None,
     rules: options.RulesOption = None,
     seed: options.SeedOption = None,

@@ -25,7 +25,9 @@ class Address(NamedTuple):
         """
         found = _FORM.fullmatch(text.strip().lower())
         if not found or not 0 < (port := int(found["port"] or DEFAULT_PORT)) < 65536:
-            raise UsageError(f"{text!r} is not a server's address: write HOST:PORT, as `pitch serve` prints it")
+            raise UsageError(
+                f"{text!r} is not a server's address: write HOST:PORT, as `pitch serve` prints it"
+            )
         return Address(found["six"] or found["host"], port)
 
     def __str__(self) -> str:

@@ -74,7 +74,9 @@ class Tournament:
                 latest = competitions.list_competitions(db, "local", limit=1)
                 self._stored = latest[0] if latest and not name else competitions.competition_named(db, name)
             elif name and competitions.find_competition(db, name):
-                raise UsageError(f"{name} exists already: go on with it by --resume, or choose another --name")
+                raise UsageError(
+                    f"{name} exists already: go on with it by --resume, or choose another --name"
+                )
         if self._stored:
             self._take_up(self._stored, plan)
         else:
@@ -105,7 +107,9 @@ class Tournament:
     def results(self) -> Results:
         """Of the games stored so far."""
         assert self._stored
-        return Results(current_standings(self._store, self._stored), self._seed, self._faults.summary(), self.name)
+        return Results(
+            current_standings(self._store, self._stored), self._seed, self._faults.summary(), self.name
+        )
 
     def _draw_up(self, plan: Plan, name: str | None) -> None:
         made_up = f"{time.strftime('%Y%m%d-%H%M%S')}-{draw_seed()[:3]}"
@@ -143,7 +147,12 @@ class Tournament:
             )
 
     def _enter_in_store(self) -> Competition:
-        settings = {"bots": _entries(self._bots), "seed": self._seed, "rounds": self._rounds, "games": self._games}
+        settings = {
+            "bots": _entries(self._bots),
+            "seed": self._seed,
+            "rounds": self._rounds,
+            "games": self._games,
+        }
         with self._store.writing() as db:
             stored = competitions.create_competition(
                 db,

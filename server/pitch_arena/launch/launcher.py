@@ -80,7 +80,9 @@ class Launcher:
             raise ArenaError("submitted bots run only on Linux, which has the sandbox")
         from pitch_arena.launch.sandbox.cell import Cell
 
-        cell = Cell(spec.sandbox, self.code_of(spec), Path(address.removeprefix("unix:")), process.marker_path)
+        cell = Cell(
+            spec.sandbox, self.code_of(spec), Path(address.removeprefix("unix:")), process.marker_path
+        )
         process.cell = cell
         settings = _settings(f"unix:{cell.socket}", process.ticket, cell.marker)
         await process.start(cell.command(_client(str(cell.code), spec.class_name), settings), {}, cell.fds)

@@ -84,7 +84,9 @@ def find_bot(argument: BotArgument) -> BotSpec:
 def _on_disk(text: str) -> BotSpec:
     if not _exists(text):
         if re.search(r"[/\\.]", text):
-            raise UsageError(f"there is no file or folder {text}: check the path, or start a bot with pitch new")
+            raise UsageError(
+                f"there is no file or folder {text}: check the path, or start a bot with pitch new"
+            )
         houses = ", ".join(house_names())
         raise UsageError(f"unknown bot {text!r}: give a .py file, a folder, a zip, or one of {houses}")
     path = Path(text).expanduser().resolve()

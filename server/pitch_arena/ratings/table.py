@@ -4,14 +4,26 @@ from pitch_arena.ratings.standings import Standings
 from pitch_arena.text import counted, table_text
 
 CLOSE = "~"
-MEANING = "Rating is μ - 3σ: the skill that the games all but prove. A bot with no games has μ 25 and rating 0."
+MEANING = (
+    "Rating is μ - 3σ: the skill that the games all but prove. A bot with no games has μ 25 and rating 0."
+)
 
 
 def standings_table(standings: Standings, notes: dict[str, str] | None = None) -> str:
     """`notes` gives some bots a last column."""
     if not standings.rows:
         return "No games yet."
-    headers = ["Place", "Bot", "Rating", "μ ± σ", "Games", "Win rate", "Faults", "", *(["Note"] if notes else [])]
+    headers = [
+        "Place",
+        "Bot",
+        "Rating",
+        "μ ± σ",
+        "Games",
+        "Win rate",
+        "Faults",
+        "",
+        *(["Note"] if notes else []),
+    ]
     rows = [
         [
             row.place,

@@ -15,7 +15,11 @@ from pitch_sdk.client.failures import explain
 
 class InProcessPlayer(Player):
     def __init__(
-        self, bot_class: type[Bot], go_home: Callable[[], None], output: io.TextIOBase, note: Callable[[str], None]
+        self,
+        bot_class: type[Bot],
+        go_home: Callable[[], None],
+        output: io.TextIOBase,
+        note: Callable[[str], None],
     ) -> None:
         """`go_home` gives the bot its working folder and modules, and `output` takes what it prints."""
         self._bot_class = bot_class

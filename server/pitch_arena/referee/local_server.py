@@ -56,5 +56,7 @@ class LocalServer:
 
         player = self._holder_of(hello.ticket)
         if player is None:
-            await context.abort(grpc.StatusCode.UNAUTHENTICATED, "Hello.ticket must be the value of PITCH_TICKET")
+            await context.abort(
+                grpc.StatusCode.UNAUTHENTICATED, "Hello.ticket must be the value of PITCH_TICKET"
+            )
         yield player

@@ -14,7 +14,9 @@ _PATIENCE = 1.0  # a batch also waits for the network, so larger ones pay
 
 
 class RemotePlayer(WirePlayer):
-    def __init__(self, stopwatch: Stopwatch, note: Callable[[str], None], on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, stopwatch: Stopwatch, note: Callable[[str], None], on_change: Callable[[], None]
+    ) -> None:
         """`on_change` is called when the bot comes or goes."""
         super().__init__(stopwatch, _PATIENCE)
         self.available = False

@@ -34,7 +34,9 @@ def play_service(admit: Admit) -> grpc.GenericRpcHandler:
 
     service, method = PLAY_METHOD.strip("/").split("/")
     # With no serializers, since turns arrive here encoded.
-    return grpc.method_handlers_generic_handler(service, {method: grpc.stream_stream_rpc_method_handler(play)})
+    return grpc.method_handlers_generic_handler(
+        service, {method: grpc.stream_stream_rpc_method_handler(play)}
+    )
 
 
 async def _hello(context: Context) -> Hello:

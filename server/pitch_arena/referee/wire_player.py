@@ -81,7 +81,10 @@ class WirePlayer(Player):
         if self._link:
             self._link.close("ABORTED", "this bot has connected again from somewhere else")
         self._link = link
-        self._wants_hand_results, self._wants_game_results = hello.wants_hand_results, hello.wants_game_results
+        self._wants_hand_results, self._wants_game_results = (
+            hello.wants_hand_results,
+            hello.wants_game_results,
+        )
         link.send(RefereeMessage(welcome=Welcome(session=self._session)).SerializeToString())
         if self._open:
             self._transmit()
@@ -128,7 +131,7 @@ class WirePlayer(Player):
             self._stop_clock()
         return True
 
-    def leave(self) -> None:  # noqa: B027
+    def leave(self) -> None:
         """The bot asks for no new games. Only a remote bot may."""
 
     # Sending.

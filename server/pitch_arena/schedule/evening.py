@@ -57,7 +57,8 @@ class _Plan:
         self.tables: list[list[str]] = []
         self._met: Counter[tuple[str, ...] | frozenset[str]] = Counter()
         for bots in tables:
-            self.tables.append(table := [])
+            table: list[int] = []
+            self.tables.append(table)
             for bot in bots:
                 self._count_pairs(bot, table, 1)
                 table.append(bot)

@@ -116,7 +116,9 @@ def games_counted(db: Connection, competition: Competition, stage: Stage | None 
 def _matching(
     db: Connection, *conditions: ColumnElement[bool], limit: int | None = None, offset: int = 0
 ) -> list[Competition]:
-    query = select(competitions).where(*conditions).order_by(competitions.c.id.desc()).limit(limit).offset(offset)
+    query = (
+        select(competitions).where(*conditions).order_by(competitions.c.id.desc()).limit(limit).offset(offset)
+    )
     return [
         Competition(**{**row._asdict(), "rules": Rules(**row.rules), "clock": Clock(**row.clock)})
         for row in db.execute(query)

@@ -34,7 +34,9 @@ def copy_store(source: Store, target: Store, on_table: Callable[[str], None] | N
     if revision is None:
         raise UsageError(f"there is no store at {source.where}: name its data folder, file or address")
     if revision != revisions.LATEST:
-        raise ArenaError(f"the store at {source.where} has an older layout: run `pitch db upgrade` on it first")
+        raise ArenaError(
+            f"the store at {source.where} has an older layout: run `pitch db upgrade` on it first"
+        )
     if source.where == target.where:
         raise UsageError(f"the store at {source.where} cannot be copied onto itself: name an empty one")
     tables = all_tables()
@@ -102,4 +104,6 @@ def _check(copy: Connection, table: Table, written: Checksum) -> None:
 def _continue_numbering(copy: Connection, table: Table) -> None:
     """PostgreSQL's counters do not notice rows that bring their own ids."""
     if copy.dialect.name == "postgresql" and (column := table.autoincrement_column) is not None:
-        copy.execute(select(func.setval(func.pg_get_serial_sequence(table.name, column.name), func.max(column))))
+        copy.execute(
+            select(func.setval(func.pg_get_serial_sequence(table.name, column.name), func.max(column)))
+        )

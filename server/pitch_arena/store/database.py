@@ -110,7 +110,9 @@ class Store:
         if self.file:
             with self._explaining():
                 create_sqlite_file(self.file)
-        refusal = f"the store at {self.where} needs an upgrade, but `pitch serve` is using it: stop that first"
+        refusal = (
+            f"the store at {self.where} needs an upgrade, but `pitch serve` is using it: stop that first"
+        )
         with self.writing() as db:
             # Another process may have done it while this one waited to write.
             if revisions.stored_revision(db, self.where) != revisions.LATEST:
@@ -142,9 +144,10 @@ class Store:
 
     @contextmanager
     def _explaining(self, *kinds: type[Exception]) -> Iterator[None]:
+        kinds = kinds or (DBAPIError, sqlite3.Error, OSError)
         try:
             yield
-        except kinds or (DBAPIError, sqlite3.Error, OSError) as error:
+        except kinds as error:
             if failure := explained(error, self._url):
                 raise failure from None
             raise

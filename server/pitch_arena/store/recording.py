@@ -20,7 +20,9 @@ from pitch_arena.store.tables import bots, games, ratings, seats
 from pitch_arena.store.totals import Sums, bot_ids, winners
 
 
-def add_games(store: Store, competition: Competition, played: Sequence[Played], stage: Stage = "ladder") -> int:
+def add_games(
+    store: Store, competition: Competition, played: Sequence[Played], stage: Stage = "ladder"
+) -> int:
     """Store and count games in one transaction, and return how many were new.
 
     An id that is stored already is passed over, so a call may be repeated; it repeats itself while the
@@ -41,7 +43,9 @@ def strike_out(db: Connection, competition: Competition, bot: StoredBot, reason:
     """
     db.execute(bots.update().where(bots.c.id == bot.id).values(state="struck", reason=reason))
     its_games = games.c.number.in_(select(seats.c.game_number).where(seats.c.bot_id == bot.id))
-    numbers = db.scalars(select(games.c.number).where(its_games, ~games.c.struck).order_by(games.c.number)).all()
+    numbers = db.scalars(
+        select(games.c.number).where(its_games, ~games.c.struck).order_by(games.c.number)
+    ).all()
     ids = bot_ids(db, competition)
     by_stage: dict[Stage, Sums] = defaultdict(Sums)
     for page in in_pages(numbers):
@@ -89,7 +93,9 @@ def _add(db: Connection, competition: Competition, played: Sequence[Played], sta
     return len(game_rows)
 
 
-def _enter_bots(db: Connection, competition: Competition, labels: set[str]) -> tuple[dict[str, int], set[str]]:
+def _enter_bots(
+    db: Connection, competition: Competition, labels: set[str]
+) -> tuple[dict[str, int], set[str]]:
     """Each bot's id, and which of them are struck out."""
     query = select(bots.c.label, bots.c.id, bots.c.state).where(bots.c.competition_id == competition.id)
     rows = db.execute(query.where(bots.c.label.in_(labels))).all()

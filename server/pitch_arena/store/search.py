@@ -71,7 +71,9 @@ def search_games(
     return _page(db, competition, sorted(numbers, reverse=True), limit)
 
 
-def latest_games(db: Connection, competition: Competition, before: int | None = None, limit: int = 50) -> GamePage:
+def latest_games(
+    db: Connection, competition: Competition, before: int | None = None, limit: int = 50
+) -> GamePage:
     query = _newest_first(competition).where(games.c.number < _cursor(before)).limit(limit + 1)
     return _page(db, competition, list(db.scalars(query)), limit)
 

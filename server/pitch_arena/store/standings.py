@@ -90,7 +90,11 @@ def _keep(db: Connection, competition: Competition, stage: Stage, table: Standin
     db.execute(ratings.insert().values(**key, changes=changes, standings=asdict(table)))
     if table.games and _make_room_for_snapshot(db, competition, stage, table.games):
         skills = {row.name: (round(row.mu, 3), round(row.sigma, 3)) for row in table.rows}
-        snapshot = {"games": table.games, "taken_at": datetime.now(UTC), "ratings": orjson.dumps(skills).decode()}
+        snapshot = {
+            "games": table.games,
+            "taken_at": datetime.now(UTC),
+            "ratings": orjson.dumps(skills).decode(),
+        }
         db.execute(snapshots.insert().values(**key, **snapshot))
 
 

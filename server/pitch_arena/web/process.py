@@ -78,7 +78,7 @@ def _keep_running(orders: str, listener: socket.socket, stopping: threading.Even
     while not stopping.is_set():
         # The orders may hold a password, so they go by a pipe. Its end also tells the child of this one's.
         reader, writer = os.pipe()
-        with open(reader, "rb") as read_end, open(writer, "w") as write_end:
+        with os.fdopen(reader, "rb") as read_end, os.fdopen(writer, "w") as write_end:
             print(orders, file=write_end, flush=True)
             child = subprocess.Popen(
                 [sys.executable, "-P", "-m", "pitch_arena.web.server"],

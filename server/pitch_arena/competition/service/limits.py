@@ -29,7 +29,9 @@ class OpenCalls:
         if calls.total() >= STREAMS_PER_ACCOUNT:
             raise OverLimit(f"an account may have {STREAMS_PER_ACCOUNT} calls open at once: end one first")
         if connection not in calls and len(calls) >= CONNECTIONS_PER_ACCOUNT:
-            raise OverLimit(f"an account may use {CONNECTIONS_PER_ACCOUNT} connections at once: end one first")
+            raise OverLimit(
+                f"an account may use {CONNECTIONS_PER_ACCOUNT} connections at once: end one first"
+            )
         calls[connection] += 1
 
         def leave() -> None:
@@ -48,7 +50,7 @@ class FailedLogins:
         self._failures: dict[str, deque[float]] = {}
 
     def check(self, peer: str) -> None:
-        recent = self._failures.get(_address_of(peer), ())
+        recent = self._failures.get(_address_of(peer), deque())
         if len(recent) == FAILED_LOGINS and (wait := recent[0] + FAILED_LOGINS_SECONDS - self._now()) > 0:
             raise OverLimit(
                 f"{FAILED_LOGINS} logins from your address failed within a minute: "

@@ -23,7 +23,7 @@ _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "MA
 
 
 class Cell:
-    """Start `command(...)` with `pass_fds=cell.fds`, call `watch`, keep `thinking` up, and `close` at the end.
+    """Start `command(...)` with `pass_fds=cell.fds`, call `watch`, keep `thinking` up, and then `close`.
 
     The bot dies with the thread that started it. It finds its files at `code`, `socket` and `marker`.
     Under root it runs as another user, so anyone must be allowed to read the code, and the socket is
@@ -53,7 +53,7 @@ class Cell:
 
     @property
     def thinking(self) -> bool:
-        """Whether the arena is waiting for the bot, as it is at the start. Only then may the bot use a core."""
+        """Whether the arena is waiting for the bot, as at the start. Only then may it use a core."""
         return self._turns[1] is not None
 
     @thinking.setter

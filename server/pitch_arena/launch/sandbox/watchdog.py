@@ -33,7 +33,7 @@ class CpuAllowance:
     left: float = BURST_SECONDS
 
     def spend(self, used: float, elapsed: float, thinking: float) -> bool:
-        """Whether `used` seconds were within the allowance, `thinking` of the `elapsed` ones being in turn."""
+        """Whether `used` seconds were allowed, `thinking` of the `elapsed` ones being in turn."""
         earned = thinking * CORES_IN_TURN + elapsed * CORES_OUT_OF_TURN
         self.left = min(BURST_SECONDS, self.left + earned - used)
         return self.left >= 0

@@ -44,7 +44,9 @@ def upgrade() -> None:
         sa.Column("bot_id", sa.Integer, sa.ForeignKey("bots.id")),
         sa.Column("connected", sa.Boolean, nullable=False),
     )
-    op.create_index("submissions_by_name", "submissions", ["competition_id", "folded", "version"], unique=True)
+    op.create_index(
+        "submissions_by_name", "submissions", ["competition_id", "folded", "version"], unique=True
+    )
     op.create_index("submissions_by_account", "submissions", ["account_id", "competition_id"])
     op.create_table(
         "finalists",

@@ -1,0 +1,45 @@
+"""The product works away from its checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pitch_arena.cli import COMMANDS
+from support.commands import pitch
+from support.postgres import free_port
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.timeout(900)
+def test_installed_from_git_a_tournament_runs_in_another_folder_behind_a_proxy(tmp_path):
+    source = tmp_path / "source"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "node_modules", "__pycache__"))
+    run("git", "init", cwd=source)
+    run("git", "add", ".", cwd=source)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "All", cwd=source)
+    run(sys.executable, "-m", "venv", tmp_path / "env")
+    run(tmp_path / "env/bin/pip", "install", "--no-compile", f"git+file://{source}")  # which builds the wheel
+    shutil.rmtree(source)
+
+    dead_end = f"http://127.0.0.1:{free_port()}"
+    proxied = {**os.environ, "http_proxy": dead_end, "https_proxy": dead_end, "no_proxy": ""}
+    command = tmp_path / "env/bin/pitch"
+    assert "steady" in run(command, "tournament", cwd=tmp_path, env=proxied)
+    assert "pitch match mybot" in run(command, "new", "mybot", cwd=tmp_path)
+    assert list((tmp_path / "env").glob("lib/*/site-packages/pitch_sdk/py.typed"))
+
+
+def test_help_lists_every_command():
+    shown = pitch("--help").stdout
+    assert all(name in shown for names in COMMANDS.values() for name in names)

@@ -1,0 +1,105 @@
+import csv
+import io
+import signal
+
+import pytest
+
+from pitch_arena.records.reading import read_records
+from support.bots import play_match, write_bot
+from support.commands import pitch, pitch_json, refusal, start_pitch, wait_until
+
+
+def test_one_seed_gives_one_file_over_the_wire_and_in_process(tmp_path):
+    for name, *mode in ("wire",), ("here", "--in-process"):
+        pitch(
+            "match",
+            "random",
+            "steady",
+            "bold",
+            "--games",
+            90,
+            "--seed",
+            7,
+            "--record",
+            tmp_path / name,
+            *mode,
+        )
+    assert (tmp_path / "wire").read_bytes() == (tmp_path / "here").read_bytes()
+    assert "90 records verified" in pitch("verify", tmp_path / "wire").stdout
+
+
+def test_a_drawn_seed_is_printed_and_repeats_the_match():
+    match = "match", "random", "steady", "--in-process", "--format", "json"
+    first, second = pitch(*match), pitch(*match)
+    assert first.stderr != second.stderr
+    assert pitch(*match, "--seed", first.stderr.split()[-1]).stdout == first.stdout
+
+
+def test_a_match_and_the_ratings_of_its_record_agree_and_nothing_is_stored(tmp_path, data):
+    results = pitch_json("match", "steady", "--games", 20, "--record", tmp_path / "g.jsonl.gz")
+    assert results == pitch_json("ratings", tmp_path / "g.jsonl.gz")
+    assert sorted(bot["name"] for bot in results["bots"]) == ["steady", "steady-2", "steady-3", "steady-4"]
+    assert list(results["bots"][0]) == ["place", "name", "rating", "mu", "sigma", "games", "wins", "faults"]
+    assert not data.exists()
+
+
+def test_with_teams_each_bot_is_its_own_partner_and_the_game_counts_once(tmp_path):
+    records, done = play_match(tmp_path, "bold", "timid", "--rules", "partnership", "--format", "csv")
+    assert [record.bots for record in records[:2]] == [("bold", "timid") * 2, ("timid", "bold") * 2]
+    assert [row["games"] for row in csv.DictReader(io.StringIO(done.stdout))] == ["8", "8"]
+
+
+def test_duplicate_replays_each_deal_in_every_rotation(tmp_path):
+    records, _ = play_match(tmp_path, "bold", "timid", "random", "--duplicate", "--in-process", games=6)
+    assert len({record.hands[0].cards for record in records}) == 2
+    assert len({(record.hands[0].cards, record.bots) for record in records}) == 6
+
+
+def test_a_rules_file_sets_the_table_unless_players_is_given(tmp_path):
+    (rules := tmp_path / "club.toml").write_text('players = 5\r\ntarget = 3\r\nlow = "Holder"', "utf-16")
+    for extra, size in ((), 5), (("--players", 3), 3):
+        (record,), _ = play_match(tmp_path, "random", "--rules", rules, "--in-process", *extra, games=1)
+        assert (len(record.bots), record.rules.target, record.rules.low) == (size, 3, "holder")
+
+
+def test_ctrl_c_keeps_the_games_played(tmp_path):
+    bot = write_bot(tmp_path / "bot.py", methods="def game_over(self, result): Path('ended').touch()")
+    with start_pitch("match", bot, "steady", "--games", 10**7, "--record", tmp_path / "games") as match:
+        wait_until((tmp_path / "ended").exists)
+        match.send_signal(signal.SIGINT)
+        table, advice = match.communicate()
+    assert (match.returncode, "Traceback" in advice) == (130, False)
+    assert f"{len(list(read_records(tmp_path / 'games'))):,} game" in table
+
+
+def test_names_stay_text_in_a_terminal_and_a_spreadsheet(tmp_path):
+    bot = write_bot(tmp_path / "=1+1 \x1b[31m[bold].py")
+    assert "=1+1 \\x1b[31m[bold]" in pitch("match", bot, "--games", 1, "--in-process").stdout
+    assert ",'=1+1 " in pitch("match", bot, "--games", 1, "--in-process", "--format", "csv").stdout
+
+
+def test_output_survives_a_console_that_is_not_utf_8():
+    assert (
+        "Win rate"
+        in pitch("match", "random", "--games", 1, "--in-process", env={"PYTHONIOENCODING": "ascii"}).stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["nobody"], "unknown bot 'nobody'"),
+        (["missing.py"], "no file or folder missing.py"),
+        (["cmd:no-such-program"], "names no program"),
+        (["steady", "--players", 8], "8"),
+        (["steady", "--rules", "partnership", "--players", 5], "5"),
+        (["steady", "bold", "timid", "--players", 2], "3 bots do not fit"),
+        (["steady", "--rules", "poker"], "auction"),
+        (["steady", "--games", 0], "1 or more"),
+        (["steady", "--move-time", "nan"], "above 0"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_the_record_alone(tmp_path, arguments, said):
+    (record := tmp_path / "games").write_text("precious")
+    assert said in refusal("match", *arguments, "--record", record)
+    assert record.read_text() == "precious"

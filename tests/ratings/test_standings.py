@@ -1,0 +1,70 @@
+import math
+import random
+import warnings
+
+import pytest
+
+from pitch_arena.ratings.standings import standings
+from pitch_arena.ratings.table import groups_warning
+from pitch_arena.ratings.tally import Tally
+from pitch_arena.records.record import Result
+
+with warnings.catch_warnings(action="ignore"):
+    import trueskill
+
+
+def rows_of(results):
+    return {row.name: row for row in standings(Tally.of(results)).rows}
+
+
+def games_among(strengths, count, rng):
+    for _ in range(count):
+        bots = rng.sample(sorted(strengths), 4)
+        (winner,) = rng.choices(bots, [strengths[bot] for bot in bots])
+        yield Result(tuple(bots), tuple(int(bot != winner) for bot in bots))
+
+
+@pytest.mark.parametrize("partners", [1, 2])
+def test_one_game_gives_what_the_trueskill_package_gives(partners):
+    package = trueskill.TrueSkill(tau=0, draw_probability=0)
+    (won, *_), (lost, *_) = package.rate([[package.create_rating()] * partners] * 2, ranks=[0, 1])
+    rows = rows_of([Result(tuple("abcd"[: 2 * partners]), (0, 1) * partners, teams=partners > 1)])
+    for row, rating in (rows["a"], won), (rows["b"], lost):
+        assert (row.mu, row.sigma) == pytest.approx((rating.mu, rating.sigma), abs=1e-3)
+        assert row.rating == pytest.approx(row.mu - 3 * row.sigma)
+
+
+def test_shuffling_the_games_does_not_change_the_table():
+    rng = random.Random(1)
+    games = list(games_among({f"bot{n}": n + 1 for n in range(8)}, 700, rng))
+    assert standings(Tally.of(games)) == standings(Tally.of(rng.sample(games, len(games))))
+
+
+def test_copies_are_not_told_apart_beyond_chance_and_a_better_bot_is():
+    rng = random.Random(2)
+    field = {"best": 2, **dict.fromkeys("abcde", 1)}
+    tables = [standings(Tally.of(games_among(field, 1500, rng))).rows for _ in range(40)]
+    assert all(rows[0].name == "best" and not rows[0].close_to_next for rows in tables)
+    assert sum(not row.close_to_next for rows in tables for row in rows[1:-1]) <= 0.05 * 40 * 4
+
+
+@pytest.mark.parametrize("rungs", [2, 60])
+def test_an_unbeaten_bot_a_winless_one_and_a_lopsided_ladder_settle(rungs):
+    ladder = [Result((f"bot{n:02}", f"bot{n + 1:02}"), (0, 1)) for n in range(rungs - 1)] * 500
+    rows = rows_of(ladder)
+    assert list(rows) == sorted(rows)
+    assert all(math.isfinite(row.mu) and 0 < row.sigma < 25 / 3 for row in rows.values())
+
+
+def test_only_winning_counts_and_a_game_that_nobody_wins_is_not_rated():
+    rows = rows_of(
+        [Result(("a", "b", "c"), (0, 1, 2)), Result(("a", "b"), (0, 0), faulted=frozenset({0, 1}))]
+    )
+    assert rows["b"].mu == pytest.approx(rows["c"].mu)
+    assert (rows["a"].games, rows["a"].wins, rows["a"].faults) == (2, 1, 1)
+
+
+def test_groups_that_never_met_are_warned_of():
+    apart = [Result(("a", "b"), (0, 1)), Result(("c", "d"), (0, 1))]
+    assert "never met" in groups_warning(standings(Tally.of(apart)))
+    assert groups_warning(standings(Tally.of([*apart, Result(("a", "c"), (0, 1))]))) == ""

@@ -1,0 +1,84 @@
+"""What happens to the referee is never a bot's loss, and leaves no process behind."""
+
+import asyncio
+import json
+import signal
+import time
+
+import psutil
+import pytest
+
+import pitch_arena
+from pitch_arena.referee.table import Table
+from support.bots import SHORT_CLOCK, faults_in, play_match, write_bot
+from support.commands import refusal, start_pitch, wait_until
+
+CHILDREN = """
+    sleepers = [
+        subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)'], start_new_session=apart)
+        for apart in (False, True)
+    ]
+    Path('pids.new').write_text(' '.join(str(pid) for pid in [os.getpid(), *[s.pid for s in sleepers]]))
+    os.rename('pids.new', 'pids')
+"""
+
+
+def are_gone(pids):
+    def is_gone(pid):
+        try:
+            return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return all(map(is_gone, pids.read_text().split()))
+
+
+def test_a_bots_children_work_and_end_with_it(tmp_path):
+    bid = "import multiprocessing\nwith multiprocessing.Pool(1) as pool: assert pool.map(abs, [-1]) == [1]"
+    records, _ = play_match(
+        tmp_path, write_bot(tmp_path / "bot.py", top=CHILDREN, bid=bid), "steady", games=1
+    )
+    assert faults_in(records) == set()
+    wait_until(lambda: are_gone(tmp_path / "pids"), 5)
+
+
+def test_a_killed_referee_takes_its_bots_along_even_one_that_spins(tmp_path):
+    bot = write_bot(tmp_path / "bot.py", top=CHILDREN, bid="Path('spinning').touch()\nwhile True: pass")
+    with start_pitch("match", bot, "steady", "--bank", 600) as match:
+        wait_until((tmp_path / "spinning").exists)
+        match.kill()
+    wait_until(lambda: are_gone(tmp_path / "pids"), 5)
+
+
+def test_a_stopped_referee_blames_nobody(tmp_path):
+    bot = write_bot(tmp_path / "bot.py", bid="Path('playing').touch()")
+    with start_pitch("match", bot, "steady", "--games", 1000, *SHORT_CLOCK, "--format", "json") as match:
+        wait_until((tmp_path / "playing").exists)
+        match.send_signal(signal.SIGSTOP)
+        time.sleep(3)  # the stall itself: longer than a move and the bank
+        match.send_signal(signal.SIGCONT)
+        results = json.loads(match.communicate()[0])
+    assert results["games"] == 1000
+    assert [bot["faults"] for bot in results["bots"]] == [0, 0]
+
+
+def test_a_full_disk_stops_the_run_with_the_cause():
+    assert "No space left" in refusal("match", "steady", "--games", 300, "--record", "/dev/full", status=1)
+
+
+def test_a_process_that_cannot_be_made_stops_the_run_with_the_cause(monkeypatch):
+    async def no_memory(*_, **__):
+        raise OSError(12, "Cannot allocate memory")
+
+    monkeypatch.setattr(asyncio.BaseEventLoop, "subprocess_exec", no_memory)
+    with pytest.raises(pitch_arena.ArenaError, match="Cannot allocate memory"):
+        pitch_arena.match("steady", "random")
+
+
+def test_the_referees_own_failure_in_mid_game_stops_the_run(monkeypatch):
+    def no_memory(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(Table, "move", no_memory)
+    with pytest.raises(MemoryError):
+        pitch_arena.match("steady", "random")
