@@ -4,14 +4,14 @@ from pitch_bots.valuation import best_suit
 from pitch_sdk import PASS, View
 
 NEEDS: dict[tuple[int, bool], tuple[float, ...]] = {
-    (2, False): (1.0, 2.0, 3.0, 3.8),
-    (3, False): (1.0, 2.0, 3.0, 3.8),
-    (4, False): (1.0, 2.0, 3.0, 3.8),
-    (5, False): (1.0, 2.0, 3.0, 3.8),
-    (6, False): (1.0, 2.0, 3.0, 3.8),
-    (7, False): (1.0, 2.0, 3.0, 3.8),
-    (4, True): (1.0, 2.0, 3.0, 3.8),
-    (6, True): (1.0, 2.0, 3.0, 3.8),
+    (2, False): (1.2, 1.45, 2.7, 3.8),
+    (3, False): (0.8, 1.5, 2.6, 3.8),
+    (4, False): (0.65, 1.5, 2.6, 3.8),
+    (5, False): (0.7, 1.55, 2.75, 3.8),
+    (6, False): (1.0, 1.7, 2.65, 3.85),
+    (7, False): (1.0, 1.75, 2.75, 3.9),
+    (4, True): (1.0, 1.65, 2.6, 3.8),
+    (6, True): (1.0, 1.2, 2.3, 3.75),
 }
 """By players and teams, the worth needed to bid 1, 2, 3 and 4, as benchmarks/tune_steady.py prints it."""
 

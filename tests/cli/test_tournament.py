@@ -41,7 +41,7 @@ def test_resuming_plays_only_what_is_missing(tmp_path, stop):
     plan = "tournament", counter, "random", "steady", "--games", 900, "--seed", 3
     with start_pitch(*plan, "--name", "cut") as run:
         wait_until(stored_games)
-        assert "already" in refusal_after_title("tournament", "--name", "cut", "--resume")
+        assert "another process" in refusal_after_title("tournament", "--name", "cut", "--resume")
         run.send_signal(stop)
         advice = run.communicate()[1]
     before = stored_games()

@@ -75,7 +75,7 @@ def test_a_death_or_hang_forfeits_only_the_game_that_was_being_thought_about(tmp
 
 def test_crashing_in_two_games_of_a_hundred_loses_those_and_no_others(tmp_path):
     bot = write_bot(tmp_path / "bad.py", play="os._exit(1)", share=0.02)
-    records, _ = play_match(tmp_path, bot, "steady", games=600)
+    records, _ = play_match(tmp_path, bot, "steady", games=1000)
     assert faults_in(records) == doomed(records, "disconnect", 0.02)
     assert len(faults_in(records)) > 6
 

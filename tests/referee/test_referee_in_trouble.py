@@ -11,7 +11,7 @@ import pytest
 import pitch_arena
 from pitch_arena.referee.table import Table
 from support.bots import SHORT_CLOCK, faults_in, play_match, write_bot
-from support.commands import refusal, start_pitch, wait_until
+from support.commands import pitch, start_pitch, wait_until
 
 CHILDREN = """
     sleepers = [
@@ -63,7 +63,7 @@ def test_a_stopped_referee_blames_nobody(tmp_path):
 
 
 def test_a_full_disk_stops_the_run_with_the_cause():
-    assert "No space left" in refusal("match", "steady", "--games", 300, "--record", "/dev/full", status=1)
+    assert "No space left" in pitch("match", "steady", "--games", 9, "--record", "/dev/full", status=1).stderr
 
 
 def test_a_process_that_cannot_be_made_stops_the_run_with_the_cause(monkeypatch):

@@ -30,7 +30,7 @@ def test_a_whole_round_is_even_in_games_seats_and_meetings(rules):
     meetings = Counter(pair for table in tables for pair in combinations(sorted(table), 2))
     assert spread(meetings, list(combinations(bots, 2))) == 0
     if rules.teams:
-        partners = Counter((table[0], table[rules.sides]) for table in tables)
+        partners = Counter(pair for table in tables for pair in permutations(table[::2], 2))
         assert spread(partners, list(permutations(bots, 2))) == 0
 
 
@@ -51,7 +51,7 @@ def test_a_huge_round_is_made_as_it_is_needed():
 
 
 def test_bots_of_one_owner_never_share_a_table():
-    owners = {bot: number // 2 for number, bot in enumerate(field(10))}
+    owners = {bot: f"owner{number // 2}" for number, bot in enumerate(field(10))}
     for length in {"rounds": 1}, {"games": 200}:
         tables = list(round_robin(field(10), Rules(), apart=owners, **length))
         assert {len({owners[bot] for bot in table}) for table in tables} == {4}

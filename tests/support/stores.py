@@ -5,7 +5,7 @@ from pitch_arena.referee.clock import Clock
 from pitch_arena.store.competitions import create_competition
 from pitch_arena.store.recording import add_games
 from pitch_sdk import Rules
-from support.games import KEY
+from support.records import KEY
 
 
 def new_competition(store, name="league", kind="local", rules=None, **options):

@@ -1,14 +1,13 @@
 """Telling an author what went wrong in their bot."""
 
 import traceback
-from pathlib import Path
+from types import TracebackType
 
 from pitch_sdk.bot import NotAMove
 from pitch_sdk.client.loading import NoBotFound
 
 _LONGEST = 32_000
-_SDK = Path(__file__).parent.parent
-_NOT_THE_AUTHORS = (str(_SDK / "client"), str(_SDK / "bot.py"), "<frozen ")
+_NOT_THE_AUTHORS = ("pitch_sdk.client", "pitch_sdk.bot", "pitch_arena.", "importlib.", "_frozen_importlib")
 
 
 def explain(error: BaseException) -> str:
@@ -17,10 +16,14 @@ def explain(error: BaseException) -> str:
         text = str(error)
     else:
         frames = error.__traceback__ and error.__traceback__.tb_next  # the first is the one that caught it
-        while frames and frames.tb_frame.f_code.co_filename.startswith(_NOT_THE_AUTHORS):
+        while frames and _module_of(frames).startswith(_NOT_THE_AUTHORS):
             frames = frames.tb_next
         text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
     if len(text) > _LONGEST:
         half = _LONGEST // 2
         text = f"{text[:half]}\n[{len(text) - _LONGEST:,} characters left out]\n{text[-half:]}"
     return text.encode(errors="backslashreplace").decode()
+
+
+def _module_of(frames: TracebackType) -> str:
+    return str(getattr(frames.tb_frame.f_globals.get("__spec__"), "name", ""))

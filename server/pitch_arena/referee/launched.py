@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pitch_arena.records.record import FaultKind
 from pitch_arena.referee.clock import Clock, Stopwatch
@@ -182,13 +182,13 @@ class LaunchedPlayer(WirePlayer):
     async def _live(self) -> None:
         async with self._machine.doorway:
             process = self._process = await self._launch()
-            process.ended.add_done_callback(lambda _: self._awake.set())
             if self._stopping:
                 process.kill()
             self._launched_at = self._stopwatch.now()
             self._stopwatch.set_alarm(self._overslept, self._launched_at + self._clock.start)
             waking = asyncio.create_task(self._awake.wait())
-            await asyncio.wait([waking], timeout=_SECONDS_IN_DOORWAY)
+            either: list[asyncio.Future[Any]] = [waking, process.ended]
+            await asyncio.wait(either, timeout=_SECONDS_IN_DOORWAY, return_when=asyncio.FIRST_COMPLETED)
         self._bury(process, await process.ended)
 
     def _overslept(self) -> None:
@@ -212,6 +212,7 @@ class LaunchedPlayer(WirePlayer):
         sentence, expected = self._sentence, self._stopping
         self._life = self._process = self._sentence = None
         self._stopping = False
+        self._awake.set()
         self._stopwatch.clear_alarm(self._overslept)
         self._hang_up()
         turns = self._take_back_turns()

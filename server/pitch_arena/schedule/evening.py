@@ -57,7 +57,7 @@ class _Plan:
         self.tables: list[list[str]] = []
         self._met: Counter[tuple[str, ...] | frozenset[str]] = Counter()
         for bots in tables:
-            table: list[int] = []
+            table: list[str] = []
             self.tables.append(table)
             for bot in bots:
                 self._count_pairs(bot, table, 1)
