@@ -58,6 +58,8 @@ def tournament(
     seed: str | int | None = None,
     name: str | None = None,
     resume: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
     in_process: bool = False,
     move_time: float | None = None,
     bank: float | None = None,
@@ -67,6 +69,7 @@ def tournament(
     db: str | None = None,
 ) -> Results:
     """Play and store a round robin. With no bots named, the house bots play."""
+    from pitch_arena.cluster.hiring import Hands
     from pitch_arena.competition.tournament import Plan, Tournament
     from pitch_arena.store.database import Store
 
@@ -74,7 +77,7 @@ def tournament(
     folder = data_folder(data)
     with closing(Store.open(folder, db or os.environ.get("PITCH_DB"))) as store:
         run = Tournament(store, folder, plan, name, resume)
-        run_to_the_end(run.play(in_process, record))
+        run_to_the_end(run.play(in_process, record, hands=Hands(workers, scheduler).checked()))
         return run.results()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing
 from functools import cache
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from pitch_arena.launch.spec import BotSpec
 from pitch_arena.records.record import Played
 from pitch_arena.referee.clock import Clock
+from pitch_arena.referee.pace import FEWEST_TABLES
 from pitch_arena.referee.table import Player, Table, Terms
 from pitch_arena.schedule.fixture import Fixture
 from pitch_arena.schedule.keys import deals_of, seat_seeds
@@ -29,11 +31,13 @@ class Batch(NamedTuple):
     clock: Clock
     bots: Sequence[BotSpec]
     fixtures: Iterable[Fixture]
+    compulsory: bool = False
+    """A bot that is absent or will not start forfeits. Otherwise its games are left out, or it is an error."""
 
     def part(self, fixtures: Sequence[Fixture]) -> Batch:
         """A batch of these games, with only the bots that they need."""
         needed = {name for fixture in fixtures for name in fixture.bots}
-        return Batch(self.rules, self.clock, [bot for bot in self.bots if bot.name in needed], fixtures)
+        return self._replace(bots=[bot for bot in self.bots if bot.name in needed], fixtures=fixtures)
 
     def sittings(self) -> Iterator[Batch]:
         """Parts that each need only as many bots as may be alive at once."""
@@ -49,9 +53,9 @@ async def play_batch(
 ) -> AsyncGenerator[list[Played]]:
     """Yield games as they end, a few at a time. Closing the generator calls off those in play.
 
-    Once `last_orders()` is true, no new game starts. A fixture whose remote bot has gone is left out.
+    Once `last_orders()` is true, no new game starts.
     """
-    async with venue.seating(batch.bots, batch.clock) as players:
+    async with venue.seating(batch.bots, batch.clock, must_start=not batch.compulsory) as players:
         floor = _Floor(batch, players)
         try:
             while floor.open_tables():
@@ -83,6 +87,8 @@ class _Floor:
     def __init__(self, batch: Batch, players: dict[str, Player]) -> None:
         self._terms = Terms(batch.rules, batch.clock)
         self._players = players
+        self._compulsory = batch.compulsory
+        self._seats_taken: Counter[str] = Counter()
         self._coming = iter(batch.fixtures)
         self._next: list[Fixture] = []
         self._tables: set[Table] = set()
@@ -92,8 +98,8 @@ class _Floor:
     def open_tables(self) -> bool:
         """Start the games whose bots have room for them. False once nothing is left to do."""
         players, passed_over = self._players, []
-        gone = {name for name, player in players.items() if not player.available}
-        full = {name for name, player in players.items() if not player.has_room()}
+        gone = {name for name, player in players.items() if not (player.available or self._compulsory)}
+        full = set(filter(self._is_full, players))
         self._next += islice(self._coming, _LOOK_AHEAD - len(self._next))
         candidates, until = iter(self._next), monotonic() + _HEARTBEAT
         for fixture in candidates:
@@ -103,7 +109,7 @@ class _Floor:
                 passed_over.append(fixture)
                 continue
             self._open(fixture)
-            full.update([name for name in fixture.bots if not players[name].has_room()])
+            full.update(filter(self._is_full, fixture.bots))
             if monotonic() > until:  # bots in this process play the whole game at once
                 break
         had_any, self._next = bool(self._next), [*passed_over, *candidates]
@@ -130,16 +136,22 @@ class _Floor:
         for table in self._tables:
             table.close()
 
+    def _is_full(self, name: str) -> bool:
+        """A bot always has a few tables here, however long another batch's are kept waiting."""
+        return self._seats_taken[name] >= FEWEST_TABLES and not self._players[name].has_room()
+
     def _open(self, fixture: Fixture) -> None:
         rules = self._terms.rules
         table = Table(
             fixture.id, Game(rules, deals_of(fixture.key, rules.players)), self._terms, self._on_finish
         )
         self._tables.add(table)
+        self._seats_taken.update(fixture.bots)
         players = [self._players[name] for name in fixture.bots]
         table.open(fixture.bots, players, seat_seeds(fixture.key, rules.players))
 
     def _on_finish(self, table: Table, played: Played) -> None:
         self._tables.remove(table)
+        self._seats_taken.subtract(played.record.bots)
         self._finished.append(played)
         self._news.set()

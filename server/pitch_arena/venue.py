@@ -44,8 +44,9 @@ class Timing(NamedTuple):
 class Venue:
     """Bots stay alive from one batch to the next. Use it as `async with`, in an event loop of the arena's."""
 
-    def __init__(self, logs: Path, *, in_process: bool = False, cores: int | None = None) -> None:
-        self.logs = logs
+    def __init__(self, logs: Path | None, *, in_process: bool = False, cores: int | None = None) -> None:
+        """With no folder for `logs`, they last only as long as the venue."""
+        self._log_folder = logs
         self.guests: dict[BotSpec, Player] = {}
         """Players that someone else looks after: remote bots, and people."""
         self.machine = Machine(cores or usable_cores())
@@ -58,8 +59,9 @@ class Venue:
 
     async def __aenter__(self) -> Self:
         self._launcher = Launcher()
+        self.scratch = self._launcher.scratch
         self._server = LocalServer(
-            self._launcher.scratch / "referee" if HAS_UNIX_SOCKETS else None, self._holder
+            self.scratch / "referee" if HAS_UNIX_SOCKETS else None, self._holder
         )
         self._owner = asyncio.current_task()
         asyncio.get_running_loop().set_exception_handler(self._on_stray_exception)
@@ -78,7 +80,7 @@ class Venue:
             raise self._failure
 
     @contextlib.asynccontextmanager
-    async def seating(self, specs: Sequence[BotSpec], clock: Clock) -> AsyncIterator[dict[str, Player]]:
+    async def seating(self, specs: Sequence[BotSpec], clock: Clock, must_start: bool = True) -> AsyncIterator[dict[str, Player]]:
         """The bots by name, started."""
         self._in_use.update(specs)
         try:
@@ -87,7 +89,7 @@ class Venue:
             launched = {spec: player for spec, player in self._launched().items() if spec in specs}
             started = await asyncio.gather(*[player.start(clock) for player in launched.values()])
             for (spec, player), has_started in zip(launched.items(), started, strict=True):
-                if not has_started:
+                if must_start and not has_started:
                     kind, deed, detail = player.last_ending
                     raise BotWillNotStart(
                         spec, deed if kind == "timeout" else f"{deed} as it started", detail
@@ -102,6 +104,12 @@ class Venue:
         for first in range(0, len(programs), MOST_ALIVE):
             async with self.seating(programs[first : first + MOST_ALIVE], clock):
                 pass
+
+    async def settle(self, specs: Iterable[BotSpec]) -> None:
+        """Wait until these bots have heard how their games ended, unless they are in other games."""
+        for spec in specs:
+            if not self._in_use[spec] and isinstance(player := self._players.get(spec), LaunchedPlayer):
+                await player.settle()
 
     async def dismiss(self, spec: BotSpec) -> None:
         """Forget a bot, unless it is playing."""
@@ -119,7 +127,7 @@ class Venue:
 
     def log_of(self, spec: BotSpec) -> Log:
         if spec not in self._logs:
-            self._logs[spec] = Log(log_path(self.logs, spec.name))
+            self._logs[spec] = Log(log_path(self._log_folder or self.scratch / "logs", spec.log_name or spec.name))
         return self._logs[spec]
 
     def timing_of(self, spec: BotSpec) -> Timing:

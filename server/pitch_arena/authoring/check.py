@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing, suppress
@@ -95,12 +96,25 @@ async def check(bot: BotSpec, rule_sets: Sequence[Rules], clock: Clock, seed: st
     games, each = 0, _GAMES if len(rule_sets) == 1 else _GAMES_OF_EACH
     for number, rules in enumerate(rule_sets):
         batch = Batch(rules, clock, [bot, *_SPARRING[:-1]], _fixtures(bot, rules, seed, each, number * each))
-        async with aclosing(play_batch(batch, venue, after(_SECONDS / len(rule_sets)))) as results:
+        async with venue.seating([bot], clock):
+            finished = await _play_until_a_fault(batch, venue, _SECONDS / len(rule_sets))
+            games, timing = games + len(finished), venue.timing_of(bot)
+        if failure := next((played for played in finished if played.troubles), None):
+            return Report(bot.name, clock, games, number + 1, timing, failure)
+    return Report(bot.name, clock, games, len(rule_sets), timing, None)
+
+
+async def _play_until_a_fault(batch: Batch, venue: Venue, seconds: float) -> list[Played]:
+    """No game starts after `seconds`. Those in play get long enough to show a hang, and a little more."""
+    played: list[Played] = []
+    patience = 4 * _SECONDS + 2 * (batch.clock.move + batch.clock.bank)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(patience), aclosing(play_batch(batch, venue, after(seconds))) as results:
             async for finished in results:
-                games += len(finished)
-                if failure := next((played for played in finished if played.troubles), None):
-                    return Report(bot.name, clock, games, number + 1, venue.timing_of(bot), failure)
-    return Report(bot.name, clock, games, len(rule_sets), venue.timing_of(bot), None)
+                played += finished
+                if any(game.troubles for game in finished):
+                    break
+    return played
 
 
 def _fixtures(bot: BotSpec, rules: Rules, seed: str, games: int, before: int) -> Iterator[Fixture]:

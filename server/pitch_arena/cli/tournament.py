@@ -10,6 +10,7 @@ from pitch_arena.cli.options import BOT_HELP, Format
 from pitch_arena.cli.output import say
 from pitch_arena.cli.running import INTERRUPTED, tell_faults_and_seed, watch
 from pitch_arena.cli.standings import print_standings
+from pitch_arena.cluster.hiring import Hands
 from pitch_arena.competition.tournament import Plan, Tournament
 from pitch_arena.folders import data_folder
 from pitch_arena.launch.system import join_command
@@ -27,6 +28,8 @@ def tournament(
     seed: options.SeedOption = None,
     name: Annotated[str | None, typer.Option(help="Its name in the store. One is made up otherwise.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Play what is missing from --name.")] = False,
+    workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
     in_process: options.InProcessOption = False,
     move_time: options.MoveTimeOption = None,
     bank: options.BankOption = None,
@@ -43,11 +46,11 @@ def tournament(
     Example: pitch tournament mybot.py steady timid bold random --games 2000
     """
     plan = Plan(bots or (), rules, players, rounds, games, seed, move_time, bank, start_time)
-    folder = data_folder(data)
+    folder, hands = data_folder(data), Hands(workers, scheduler).checked()
     with closing(Store.open(folder, db)) as store:
         run = Tournament(store, folder, plan, name, resume)
         say(f"Tournament {run.name}: {run.planned:,} games")
-        finished = watch(lambda progress: run.play(in_process, record, progress))
+        finished = watch(lambda progress: run.play(in_process, record, progress, hands, say))
         if not run.has_begun:
             raise typer.Exit(INTERRUPTED)
         results = run.results()
@@ -56,6 +59,7 @@ def tournament(
     if not finished:
         again = ["pitch", "tournament", "--name", run.name, "--resume"]
         again += ["--data", str(folder)] * bool(data) + ["--record", str(record)] * bool(record)
+        again += ["--scheduler", scheduler] if scheduler else []
         same_db = ", with the same --db" if db else ""
         say(f"\nStopped, with {results.games:,} games stored. To go on{same_db}: {join_command(again)}")
         raise typer.Exit(INTERRUPTED)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, aclosing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,9 @@ from pitch_arena.authoring.run import (
     table_rules,
 )
 from pitch_arena.batch import Batch, Crew, play_in_sittings
+from pitch_arena.cluster.dispatch import Dispatcher
+from pitch_arena.cluster.hiring import Hands, hire
+from pitch_arena.store.bulletin import post_report
 from pitch_arena.competition.names import checked_name
 from pitch_arena.errors import ArenaError, UsageError
 from pitch_arena.launch.log import new_run_folder
@@ -33,16 +37,20 @@ from pitch_arena.store import competitions
 from pitch_arena.store.bots import add_bot
 from pitch_arena.store.competitions import Competition
 from pitch_arena.store.database import Store
+from pitch_arena.store.failures import StoreError
 from pitch_arena.store.games import all_games, unplayed
 from pitch_arena.store.recorder import Recorder
 from pitch_arena.store.recording import add_games
 from pitch_arena.store.standings import current_standings
 from pitch_arena.venue import Venue
 
-Hire = Callable[[Venue, Batch, int], AbstractAsyncContextManager[Crew]]
-"""Finds the crew for a batch with so many games left."""
-
 _SECONDS_BETWEEN_RATINGS = 3
+_GAMES_WORTH_WORKERS = 2000
+_ALONE = Hands()
+
+
+def _to_standard_error(news: str) -> None:
+    print(news, file=sys.stderr)
 
 
 @dataclass(frozen=True)
@@ -58,11 +66,6 @@ class Plan:
     move_time: float | None = None
     bank: float | None = None
     start_time: float | None = None
-
-
-@asynccontextmanager
-async def this_venue(venue: Venue, batch: Batch, games: int) -> AsyncIterator[Crew]:
-    yield partial(play_in_sittings, venue=venue)
 
 
 class Tournament:
@@ -84,6 +87,7 @@ class Tournament:
         self._logs = new_run_folder(data)
         self._faults = FaultBook(self._logs, self._bots)
         self._rated_at = time.monotonic()
+        self._posted: dict[str, list[str]] = {}
 
     @property
     def has_begun(self) -> bool:
@@ -94,12 +98,22 @@ class Tournament:
         in_process: bool = False,
         record: Path | str | None = None,
         progress: Progress = no_progress,
-        hire: Hire = this_venue,
+        hands: Hands = _ALONE,
+        tell: Callable[[str], None] = _to_standard_error,
     ) -> None:
+        if in_process or any(bot.bot_class for bot in self._bots):
+            if hands.scheduler or (hands.workers or 1) > 1:
+                raise UsageError("bots in this process cannot be sent to workers: choose one or the other")
+            hands = _ALONE
+        elif hands.workers is None and self.planned < _GAMES_WORTH_WORKERS:
+            hands = hands._replace(workers=1)
         with record_file(record) as file, self._store.sole_runner(self.name):
             async with Venue(self._logs, in_process=in_process) as venue:
                 await venue.try_out(self._bots, self._clock)
-                await self._play_the_rest(venue, progress, hire)
+                async with hire(hands.checked(), venue, tell, replays=True) as workers:
+                    if workers:
+                        await venue.rest()
+                    await self._play_the_rest(venue, workers, progress)
             if file and self._stored:
                 for game in all_games(self._store, self._stored):
                     file.write(game)
@@ -168,7 +182,7 @@ class Tournament:
                 add_bot(db, stored, bot.name)
         return stored
 
-    async def _play_the_rest(self, venue: Venue, progress: Progress, hire: Hire) -> None:
+    async def _play_the_rest(self, venue: Venue, workers: Dispatcher | None, progress: Progress) -> None:
         tables = round_robin([bot.name for bot in self._bots], self._rules, self._rounds, self._games)
         to_play, done = fixtures(tables, key_from_seed(self._seed)), 0
         if self._stored:
@@ -176,19 +190,23 @@ class Tournament:
                 done = competitions.games_counted(db, self._stored)
             to_play = unplayed(self._store, self._stored, to_play)
         batch = Batch(self._rules, self._clock, self._bots, to_play)
-        async with hire(venue, batch, self.planned - done) as crew:
-            stored = self._stored = self._stored or self._enter_in_store()
-            async with Recorder(partial(self._keep, stored)) as recorder, aclosing(crew(batch)) as games:
-                async for finished in games:
-                    await recorder.add(finished)
-                    for played in finished:
-                        self._faults.add(played)
-                    progress(done := done + len(finished), self.planned)
+        crew: Crew = workers.play if workers else partial(play_in_sittings, venue=venue)
+        stored = self._stored = self._stored or self._enter_in_store()
+        async with Recorder(partial(self._keep, stored, workers)) as recorder, aclosing(crew(batch)) as games:
+            async for finished in games:
+                await recorder.add(finished)
+                for played in finished:
+                    self._faults.add(played)
+                progress(done := done + len(finished), self.planned)
         with self._store.writing() as db:
             competitions.change_competition(db, stored, state="closed")
 
-    def _keep(self, stored: Competition, games: Sequence[Played]) -> None:
+    def _keep(self, stored: Competition, workers: Dispatcher | None, games: Sequence[Played]) -> None:
         add_games(self._store, stored, games)
+        if (report := {"workers": workers.names() if workers else []}) != self._posted:
+            with suppress(StoreError), self._store.writing() as db:  # only `pitch status` reads it
+                post_report(db, self.name, report)
+                self._posted = report
         if (began := time.monotonic()) > self._rated_at + _SECONDS_BETWEEN_RATINGS:
             self._store.patiently(partial(current_standings, self._store, stored))  # for the pages' history
             self._rated_at = time.monotonic() + (time.monotonic() - began) * 20

@@ -43,6 +43,16 @@ class Log:
         """A line from the arena, among the bot's own."""
         self.write(f"[arena] {text}\n".encode(errors="backslashreplace"))
 
+    def take(self, size: int) -> bytes:
+        """Empty the log, and return the last `size` bytes that it held."""
+        if self._file is None:
+            return b""
+        self._file.seek(max(0, self._file.seek(0, os.SEEK_END) - size))
+        output = self._file.readall()
+        self._file.truncate(0)
+        self._file.seek(0)
+        return output
+
     def close(self) -> None:
         """A later write opens it again."""
         if self._file:

@@ -37,6 +37,8 @@ class BotSpec:
     """Which class of the file to take, where it has several."""
     sandbox: Limits | None = None
     bot_class: type[Bot] | None = None
+    log_name: str = ""
+    """What to call its log, if not by its name."""
 
     def argument(self) -> str:
         """How to name this bot again on a command line, from any folder."""

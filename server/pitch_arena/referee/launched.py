@@ -80,16 +80,22 @@ class LaunchedPlayer(WirePlayer):
         """Get ready for a batch, with a clean slate. False if the bot has never managed to start."""
         if not self._seats:
             self._ends_in_a_row, self._clock = 0, clock
+        if self._stopping and self._life:
+            await asyncio.wait([self._life])
         self._come_to_life()
         await self._awake.wait()
         return self.start_seconds is not None
 
-    async def stop(self, gently: bool) -> None:
-        """End the process. Gently means that it hears how its games ended, and exits by itself."""
-        while gently and self._life and (self._waiting or self._open):
+    async def settle(self) -> None:
+        while self._life and not self._seats and (self._waiting or self._open):
             self.changed.clear()
             await self.changed.wait()
-        if life := self._life:
+
+    async def stop(self, gently: bool) -> None:
+        """End the process. Gently means that it hears how its games ended, and exits by itself."""
+        if gently:
+            await self.settle()
+        if (life := self._life) and not (gently and self._seats):
             self._stopping = True
             if gently and self._link:
                 self._link.close()

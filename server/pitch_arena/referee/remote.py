@@ -22,13 +22,15 @@ class RemotePlayer(WirePlayer):
         self.available = False
         self._note, self._on_change = note, on_change
         self._leaving = False
+        self._absence: tuple[FaultKind, str] | None = None
+        """Set once its clock has run out, until it is back."""
         self._lost: dict[Seat, tuple[FaultKind, str]] = {}
 
     def note(self, text: str) -> None:
         self._note(text)
 
     def attach(self, link: Link, hello: Hello) -> None:
-        self._leaving = False
+        self._leaving, self._absence = False, None
         super().attach(link, hello)
         self._set_available(True)
 
@@ -47,9 +49,12 @@ class RemotePlayer(WirePlayer):
             link.close(status, reason)
             self.detach(link)
 
+    def has_room(self) -> bool:
+        return self._absence is not None or super().has_room()
+
     def ask(self, seat: Seat) -> bool:
-        if seat in self._lost:
-            seat.table.forfeit(seat, *self._lost[seat])
+        if loss := self._lost.get(seat, self._absence):
+            seat.table.forfeit(seat, *loss)
             return True
         return super().ask(seat)
 
@@ -65,7 +70,7 @@ class RemotePlayer(WirePlayer):
             self.dismiss("OK", "")
 
     def _fell_silent(self) -> None:
-        silence = self._silence()
+        silence = self._absence = self._silence()
         self._lost = dict.fromkeys(self._seats, silence)
         self.dismiss("UNAVAILABLE", f"the bot {silence[1]}")
         self._take_back_turns()

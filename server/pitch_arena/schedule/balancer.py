@@ -53,6 +53,10 @@ class Balancer:
         bots = self._choose(list(self.games if among is None else among), around)
         return self.seat(bots) if len(bots) == self._rules.players else []
 
+    def strangers_first(self, bot: str, others: Iterable[str]) -> list[str]:
+        """Those whom the bot has met least, and then those with the fewest games."""
+        return sorted(others, key=lambda other: (self._met[bot][other], self.games[other], other))
+
     def seat(self, bots: Table) -> list[Table]:
         """These bots in all rotations of the order that repeats the fewest partners and neighbours."""
         orders = islice(self._orders, _ORDERS_TRIED)

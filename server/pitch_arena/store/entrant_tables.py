@@ -1,8 +1,8 @@
 """The tables of accounts and of what they submit. A change here needs a migration."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
-from pitch_arena.store.columns import UtcTime
+from pitch_arena.store.columns import UtcTime, ZonedTime
 from pitch_arena.store.tables import metadata
 
 accounts = Table(
@@ -54,4 +54,47 @@ finalists = Table(
     metadata,
     Column("competition_id", ForeignKey("competitions.id"), primary_key=True),
     Column("bot_id", ForeignKey("bots.id"), primary_key=True),
+)
+
+people = Table(  # the organiser's alone: nothing here is ever published
+    "people",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("account_id", ForeignKey("accounts.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("roster_id", Text, nullable=False),
+    Column("email", Text, nullable=False),
+    Column("group_name", Text, nullable=False),
+    Column("token_hash", Text, unique=True),
+)
+
+extensions = Table(
+    "extensions",
+    metadata,
+    Column("competition_id", ForeignKey("competitions.id"), primary_key=True),
+    Column("account_id", ForeignKey("accounts.id"), primary_key=True),
+    Column("deadline", ZonedTime, nullable=False),
+)
+
+challenges = Table(
+    "challenges",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("competition_id", ForeignKey("competitions.id"), nullable=False),
+    Column("account_id", ForeignKey("accounts.id"), nullable=False),
+    Column("made_at", UtcTime, nullable=False),
+)
+
+counters = Table(
+    "counters",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", BigInteger, nullable=False),
+)
+
+runners = Table(
+    "runners",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("report", JSON, nullable=False),
 )

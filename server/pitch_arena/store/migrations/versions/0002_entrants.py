@@ -1,9 +1,9 @@
-"""Accounts, invites, submissions with their code, and the field of a final."""
+"""What hosting needs: accounts, people, submissions with their code, finals and allowances."""
 
 import sqlalchemy as sa
 from alembic import op
 
-from pitch_arena.store.columns import UtcTime
+from pitch_arena.store.columns import UtcTime, ZonedTime
 
 revision = "0002"
 down_revision = "0001"
@@ -52,4 +52,37 @@ def upgrade() -> None:
         "finalists",
         sa.Column("competition_id", sa.Integer, sa.ForeignKey("competitions.id"), primary_key=True),
         sa.Column("bot_id", sa.Integer, sa.ForeignKey("bots.id"), primary_key=True),
+    )
+    op.create_table(
+        "people",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("roster_id", sa.Text, nullable=False),
+        sa.Column("email", sa.Text, nullable=False),
+        sa.Column("group_name", sa.Text, nullable=False),
+        sa.Column("token_hash", sa.Text, unique=True),
+    )
+    op.create_table(
+        "extensions",
+        sa.Column("competition_id", sa.Integer, sa.ForeignKey("competitions.id"), primary_key=True),
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), primary_key=True),
+        sa.Column("deadline", ZonedTime, nullable=False),
+    )
+    op.create_table(
+        "challenges",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("competition_id", sa.Integer, sa.ForeignKey("competitions.id"), nullable=False),
+        sa.Column("account_id", sa.Integer, sa.ForeignKey("accounts.id"), nullable=False),
+        sa.Column("made_at", UtcTime, nullable=False),
+    )
+    op.create_table(
+        "counters",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("value", sa.BigInteger, nullable=False),
+    )
+    op.create_table(
+        "runners",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("report", sa.JSON, nullable=False),
     )

@@ -1,0 +1,1 @@
+"""Batches on other processes and other machines. Only the coordinator knows the store or the key."""

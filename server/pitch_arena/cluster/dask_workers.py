@@ -1,0 +1,209 @@
+"""The workers of a Dask scheduler, followed as they come and go.
+
+Each parcel is a task tied to one worker. Left to itself, Dask would run a lost task again elsewhere, and
+deal cards that the bots have seen.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pitch_arena.batch import Batch
+from pitch_arena.cluster.dispatch import Dispatcher, Worker, WorkerLost
+from pitch_arena.cluster.joining import checked_address, load_dask, sandbox_trouble
+from pitch_arena.cluster.station import Delivery, Parcel, play_parcel
+from pitch_arena.errors import ArenaError
+from pitch_arena.launch.archive import content_hash, pack
+from pitch_arena.launch.spec import BotSpec
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_TO_CONNECT = 10
+_SECONDS_OF_SILENCE = 30  # Dask itself would wait five minutes
+
+
+@contextlib.asynccontextmanager
+async def dask_workers(
+    dispatcher: Dispatcher, address: str, tell: Callable[[str], None]
+) -> AsyncIterator[None]:
+    cluster = _Cluster(dispatcher, checked_address(address), tell)
+    try:
+        await cluster.connect()
+    except Exception as error:
+        if isinstance(error, ArenaError):
+            raise
+        cause = error.__cause__ or error
+        raise ArenaError(
+            f"cannot reach a Dask scheduler at {address} ({cause}): start one with dask scheduler"
+        ) from None
+    watcher = asyncio.create_task(cluster.follow())
+    try:
+        yield
+    finally:
+        watcher.cancel()
+        await asyncio.gather(watcher, return_exceptions=True)
+        await cluster.disconnect()
+
+
+class _Cluster:
+    def __init__(self, dispatcher: Dispatcher, address: str, tell: Callable[[str], None]) -> None:
+        self._dispatcher, self._address, self._tell = dispatcher, address, tell
+        self._client: Any = None
+        self._machines: dict[str, _Machine] = {}
+        self._hashes: dict[str, str] = {}
+        self._sources: dict[str, Callable[[], bytes]] = {}
+
+    async def connect(self) -> None:
+        distributed = load_dask()
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # losses are told in the arena's words
+        self._client = await distributed.Client(
+            self._address, asynchronous=True, set_as_default=False, timeout=_SECONDS_TO_CONNECT
+        )
+        self._dispatcher.waiting_for = f"a worker: start one with pitch worker {self._address}"
+
+    async def disconnect(self) -> None:
+        self._take_roll({})
+        if client := self._client:
+            self._client = None
+            with contextlib.suppress(Exception):
+                await asyncio.wait_for(client.close(), 5)
+
+    async def follow(self) -> None:
+        while True:
+            try:
+                if not self._client:
+                    await self.connect()
+                self._take_roll(await asyncio.wait_for(self._live_workers(), _SECONDS_OF_SILENCE))
+            except Exception:  # Dask raises many kinds for a scheduler that has gone
+                self._dispatcher.waiting_for = f"the scheduler at {self._address} to come back"
+                await self.disconnect()
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    def travelling(self, bot: BotSpec) -> BotSpec:
+        """The bot with its code named by hash, as workers share no file system."""
+        if bot.kind not in ("file", "folder", "zip"):
+            return bot
+        if bot.target not in self._hashes:
+            archive = pack(bot.target)
+            digest = self._hashes[bot.target] = content_hash(archive)
+            # An author's files may change during the run. A submission's never do, and are many.
+            is_fixed = Path(bot.target).stem == digest
+            self._sources[digest] = Path(bot.target).read_bytes if is_fixed else lambda: archive
+        return replace(bot, kind="zip", target=f"sha256:{self._hashes[bot.target]}")
+
+    def code(self, digest: str) -> bytes:
+        return self._sources[digest]()
+
+    async def _live_workers(self) -> dict[str, int]:
+        """The threads of each, by address."""
+        if self._client.status != "running":
+            raise ConnectionError
+        workers = (await self._client.scheduler.identity())["workers"]
+        now = await self._client.run_on_scheduler(time.time)
+        return {
+            name: each["nthreads"]
+            for name, each in workers.items()
+            if now - each["last_seen"] < _SECONDS_OF_SILENCE
+        }
+
+    def _take_roll(self, threads: dict[str, int]) -> None:
+        for address, machine in list(self._machines.items()):
+            if address not in threads or machine.is_gone:
+                self._machines.pop(address).lose()
+        for address in threads.keys() - self._machines.keys():
+            self._machines[address] = _Machine(self, self._client, address, threads[address], self._tell)
+        self._dispatcher.set_workers([thread for each in self._machines.values() for thread in each.threads])
+
+
+class _Machine:
+    """One Dask worker. It is given games once it has shown that it has this version of the arena."""
+
+    def __init__(
+        self, cluster: _Cluster, client: Any, address: str, threads: int, tell: Callable[[str], None]
+    ) -> None:
+        self.address = address
+        self.threads: list[Worker] = []
+        self._cluster, self._client, self._cores, self._tell = cluster, client, threads, tell
+        self._sent: set[str] = set()
+        self._lost: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._greeting = asyncio.create_task(self._greet())
+
+    @property
+    def is_gone(self) -> bool:
+        return self._lost.done()
+
+    def lose(self) -> None:
+        if not self._lost.done():
+            self._lost.set_result(None)
+
+    async def play(self, batch: Batch) -> Delivery:
+        if self.is_gone:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)  # until it is taken off the roll
+        bots = list(map(self._cluster.travelling, batch.bots))
+        unsent = {bot.target.removeprefix("sha256:") for bot in bots if bot.kind == "zip"} - self._sent
+        parcel = Parcel(
+            batch._replace(bots=bots), self._cores, {each: self._cluster.code(each) for each in unsent}
+        )
+        delivery: Delivery = await self._run(_Sealed(parcel))
+        self._sent = set() if delivery.lacks_code else self._sent | unsent
+        return delivery
+
+    async def _greet(self) -> None:
+        ours = version("pitch-arena")
+        with contextlib.suppress(WorkerLost):
+            try:
+                theirs = await self._run(version, "pitch-arena")
+            except ImportError:
+                theirs = "none"
+            if theirs != ours:
+                self._tell(
+                    f"The worker {self.address} is not used: its pitch-arena is {theirs}. Install {ours} there."
+                )
+                return
+            has_sandbox = not await self._run(sandbox_trouble)
+            self.threads = [_Thread(self, has_sandbox) for _ in range(self._cores)]
+
+    async def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            future = self._client.submit(function, *arguments, workers=[self.address], pure=False)
+        except Exception as error:
+            self.lose()
+            raise WorkerLost(f"The way to the worker {self.address} was lost") from error
+        result = asyncio.ensure_future(future)
+        try:
+            await asyncio.wait([result, self._lost], return_when=asyncio.FIRST_COMPLETED)
+            if result.done() and not result.cancelled():
+                failure = result.exception()
+                if failure is None or isinstance(failure, ArenaError | ImportError):
+                    return result.result()
+                self._tell(f"The worker {self.address} failed: {failure!r}")
+            self.lose()
+            raise WorkerLost(f"The worker {self.address} was lost")
+        finally:
+            result.cancel()
+            future.release()
+
+
+class _Sealed:
+    """A task with its argument inside, or Dask would search every fixture for other tasks."""
+
+    def __init__(self, parcel: Parcel) -> None:
+        self._parcel = parcel
+
+    def __call__(self) -> Delivery:
+        return play_parcel(self._parcel)
+
+
+class _Thread(Worker):
+    def __init__(self, machine: _Machine, has_sandbox: bool) -> None:
+        self.name, self.has_sandbox, self._machine = machine.address, has_sandbox, machine
+
+    async def play(self, batch: Batch) -> Delivery:
+        return await self._machine.play(batch)

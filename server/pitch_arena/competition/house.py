@@ -1,0 +1,12 @@
+"""The house bots' part in a hosted competition."""
+
+from pitch_arena.launch.spec import BotSpec, find_bots, house_names
+from pitch_sdk import Rules
+
+_FILLERS = ("steady", "bold", "timid", "random")
+
+
+def house_field(rules: Rules) -> list[BotSpec]:
+    """Every house bot, and enough copies of `steady` that quick ones alone can fill a table."""
+    others = [name for name in house_names() if name not in _FILLERS]
+    return find_bots([*_FILLERS, *["steady"] * (rules.players - len(_FILLERS)), *others])

@@ -1,0 +1,48 @@
+"""From a stored submission to a bot that can be launched."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+
+from pitch_arena.competition.terms import Terms
+from pitch_arena.launch.sandbox.limits import Limits
+from pitch_arena.launch.spec import BotSpec
+from pitch_arena.store.competitions import Competition
+from pitch_arena.store.database import Store
+from pitch_arena.store.submissions import Submission, archive_of
+
+
+class Shelf:
+    """Keeps the zips that are in use as files, named by their hash."""
+
+    def __init__(self, store: Store, data: Path, folder: Path, sandboxed: bool) -> None:
+        self._store, self._data, self._folder, self._sandboxed = store, data, folder, sandboxed
+
+    def spec_of(self, competition: Competition, submission: Submission) -> BotSpec:
+        """It reads the store, so call it off the event loop."""
+        log = log_name(competition, submission.name)
+        if submission.hash is None:
+            return BotSpec(submission.label, "remote", str(submission.id), log_name=log)
+        limits = Limits(Terms.of(competition).memory_mb, hidden=(self._data,)) if self._sandboxed else None
+        return BotSpec(submission.label, "zip", str(self._zip(submission.hash)), sandbox=limits, log_name=log)
+
+    def _zip(self, content_hash: str) -> Path:
+        path = self._folder / f"{content_hash}.zip"
+        if not path.exists():
+            with (
+                self._store.reading() as db,
+                tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file,
+            ):
+                file.write(archive_of(db, content_hash))
+            Path(file.name).replace(path)
+        return path
+
+
+def hosted_logs(data: Path) -> Path:
+    return data / "logs" / "hosted"
+
+
+def log_name(competition: Competition, bot_name: str) -> str:
+    """A bot's versions share one log, so a term of submissions takes no more disk than one."""
+    return f"{competition.id}-{bot_name}"

@@ -1,0 +1,41 @@
+"""What a hosted competition allows, beside its rules and clock."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from pitch_arena.errors import UsageError
+from pitch_arena.store.competitions import Competition
+
+_LEAST = {"memory_mb": 64, "challenges_per_day": 0}
+_MOST = 10_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    takes_uploads: bool = True
+    takes_remote: bool = True
+    memory_mb: int = 512
+    games_per_bot: int = 1000
+    final_games: int = 1000
+    submissions_per_day: int = 20
+    challenges_per_day: int = 10
+    bots_per_entrant: int = 3
+    mean_move_time: float = 0.05
+
+    def __post_init__(self) -> None:
+        if not 0 < self.mean_move_time < math.inf:
+            raise UsageError(f"the mean move time cannot be {self.mean_move_time:g}: give seconds above 0")
+        for name, value in asdict(self).items():
+            if type(value) is int and not (least := _LEAST.get(name, 1)) <= value <= _MOST:
+                raise UsageError(f"{name.replace('_', ' ')} cannot be {value}: give {least} to {_MOST:,}")
+
+    @staticmethod
+    def of(competition: Competition) -> Terms:
+        return Terms(**competition.settings)
+
+    def changed(self, **changes: Any) -> Terms:
+        """These terms, with the values that were given."""
+        return replace(self, **{name: value for name, value in changes.items() if value is not None})

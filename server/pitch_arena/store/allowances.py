@@ -1,0 +1,38 @@
+"""What one entrant has been given or has used: extensions and challenges."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select
+
+from pitch_arena.store.accounts import Account
+from pitch_arena.store.competitions import Competition
+from pitch_arena.store.entrant_tables import challenges, extensions
+
+
+def set_extension(db: Connection, competition: Competition, account: Account, deadline: datetime) -> None:
+    db.execute(extensions.delete().where(_theirs(extensions, competition, account)))
+    db.execute(
+        extensions.insert().values(competition_id=competition.id, account_id=account.id, deadline=deadline)
+    )
+
+
+def deadline_for(db: Connection, competition: Competition, account: Account) -> datetime | None:
+    """An extension never shortens the common deadline."""
+    own = db.scalar(select(extensions.c.deadline).where(_theirs(extensions, competition, account)))
+    return max(own, competition.deadline) if own and competition.deadline else competition.deadline
+
+
+def add_challenge(db: Connection, competition: Competition, account: Account) -> None:
+    now = datetime.now(UTC)
+    db.execute(challenges.insert().values(competition_id=competition.id, account_id=account.id, made_at=now))
+
+
+def challenges_since(db: Connection, competition: Competition, account: Account, moment: datetime) -> int:
+    recent = _theirs(challenges, competition, account), challenges.c.made_at >= moment
+    return db.scalar(select(func.count()).select_from(challenges).where(*recent)) or 0
+
+
+def _theirs(table: Table, competition: Competition, account: Account) -> ColumnElement[bool]:
+    return (table.c.competition_id == competition.id) & (table.c.account_id == account.id)

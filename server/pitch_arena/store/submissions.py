@@ -1,0 +1,135 @@
+"""Submitted versions of bots, with their code."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from pitch_arena.store.accounts import Account
+from pitch_arena.store.competitions import Competition
+from pitch_arena.store.entrant_tables import accounts, archives, finalists, submissions
+from pitch_arena.store.tables import bots
+
+IN_HAND = ("checking", "active", "suspended")
+"""The states in which a version takes up one of its entrant's places."""
+
+
+class Submission(NamedTuple):
+    id: int
+    competition_id: int
+    account_id: int
+    owner: str
+    name: str
+    version: int
+    hash: str | None
+    """None for a remote bot."""
+    arrived_at: datetime
+    state: str
+    reason: str
+    report: str
+    bot_id: int | None
+    connected: bool
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    @property
+    def remote(self) -> bool:
+        return self.hash is None
+
+
+def add_submission(
+    db: Connection,
+    competition: Competition,
+    account: Account,
+    names: tuple[str, str],
+    code: tuple[str, bytes] | None,
+    arrived_at: datetime,
+) -> Submission:
+    """The next version of a name, given as shown and as folded. `code` is a zip's hash and contents."""
+    if code and not db.scalar(select(archives.c.hash).where(archives.c.hash == code[0])):
+        db.execute(archives.insert().values(hash=code[0], zip=code[1]))
+    earlier = versions_of(db, competition, names[1])
+    db.execute(
+        submissions.insert().values(
+            competition_id=competition.id,
+            account_id=account.id,
+            name=earlier[0].name if earlier else names[0],
+            folded=names[1],
+            version=len(earlier) + 1,
+            hash=code and code[0],
+            arrived_at=arrived_at,
+            state="checking",
+            report="",
+            connected=False,
+        )
+    )
+    return versions_of(db, competition, names[1])[-1]
+
+
+def change_submission(db: Connection, submission: Submission, **changes: Any) -> Submission:
+    db.execute(submissions.update().where(submissions.c.id == submission.id).values(**changes))
+    return refreshed(db, submission)
+
+
+def refreshed(db: Connection, submission: Submission) -> Submission:
+    return _matching(db, submissions.c.id == submission.id)[0]
+
+
+def versions_of(db: Connection, competition: Competition, folded: str) -> list[Submission]:
+    return _matching(db, submissions.c.competition_id == competition.id, submissions.c.folded == folded)
+
+
+def submissions_in(
+    db: Connection, competition: Competition, account: Account | None = None
+) -> list[Submission]:
+    whose = [submissions.c.account_id == account.id] if account else []
+    return _matching(db, submissions.c.competition_id == competition.id, *whose)
+
+
+def active_submissions(db: Connection, competition: Competition) -> list[Submission]:
+    return _matching(db, submissions.c.competition_id == competition.id, bots.c.state == "active")
+
+
+def unchecked_submissions(db: Connection) -> list[Submission]:
+    return _matching(db, submissions.c.state == "checking")
+
+
+def mark_connected(db: Connection, submission_ids: list[int]) -> None:
+    """These remote bots are connected, and no others."""
+    should_be = submissions.c.id.in_(submission_ids)
+    db.execute(submissions.update().where(submissions.c.connected, ~should_be).values(connected=False))
+    db.execute(submissions.update().where(should_be).values(connected=True))
+
+
+def archive_of(db: Connection, content_hash: str) -> bytes:
+    return bytes(db.execute(select(archives.c.zip).where(archives.c.hash == content_hash)).scalar_one())
+
+
+def set_finalists(db: Connection, competition: Competition, bot_ids: list[int]) -> None:
+    db.execute(finalists.insert(), [{"competition_id": competition.id, "bot_id": bot} for bot in bot_ids])
+
+
+def finalist_ids(db: Connection, competition: Competition) -> set[int]:
+    return set(db.scalars(select(finalists.c.bot_id).where(finalists.c.competition_id == competition.id)))
+
+
+def _matching(db: Connection, *conditions: ColumnElement[bool]) -> list[Submission]:
+    """Oldest first."""
+    column = submissions.c
+    query = (
+        select(
+            *(column.id, column.competition_id, column.account_id, accounts.c.name, column.name),
+            *(column.version, column.hash, column.arrived_at),
+            func.coalesce(bots.c.state, column.state),
+            func.coalesce(bots.c.reason, ""),
+            *(column.report, column.bot_id, column.connected),
+        )
+        .select_from(submissions.join(accounts).outerjoin(bots, bots.c.id == column.bot_id))
+        .where(*conditions)
+        .order_by(column.id)
+    )
+    return [Submission(*row) for row in db.execute(query)]
