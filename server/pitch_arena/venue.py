@@ -60,9 +60,7 @@ class Venue:
     async def __aenter__(self) -> Self:
         self._launcher = Launcher()
         self.scratch = self._launcher.scratch
-        self._server = LocalServer(
-            self.scratch / "referee" if HAS_UNIX_SOCKETS else None, self._holder
-        )
+        self._server = LocalServer(self.scratch / "referee" if HAS_UNIX_SOCKETS else None, self._holder)
         self._owner = asyncio.current_task()
         asyncio.get_running_loop().set_exception_handler(self._on_stray_exception)
         return self
@@ -80,7 +78,9 @@ class Venue:
             raise self._failure
 
     @contextlib.asynccontextmanager
-    async def seating(self, specs: Sequence[BotSpec], clock: Clock, must_start: bool = True) -> AsyncIterator[dict[str, Player]]:
+    async def seating(
+        self, specs: Sequence[BotSpec], clock: Clock, must_start: bool = True
+    ) -> AsyncIterator[dict[str, Player]]:
         """The bots by name, started."""
         self._in_use.update(specs)
         try:
@@ -127,7 +127,9 @@ class Venue:
 
     def log_of(self, spec: BotSpec) -> Log:
         if spec not in self._logs:
-            self._logs[spec] = Log(log_path(self._log_folder or self.scratch / "logs", spec.log_name or spec.name))
+            self._logs[spec] = Log(
+                log_path(self._log_folder or self.scratch / "logs", spec.log_name or spec.name)
+            )
         return self._logs[spec]
 
     def timing_of(self, spec: BotSpec) -> Timing:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from pitch_sdk.v1 import referee_pb2 as pitch__sdk_dot_v1_dot_referee__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18pitch_sdk/v1/arena.proto\x12\x08pitch.v1\x1a\x1apitch_sdk/v1/referee.proto\"-\n\rSignUpRequest\x12\x0e\n\x06invite\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"@\n\x0bSignUpReply\x12\"\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x11.pitch.v1.Account\x12\r\n\x05token\x18\x02 \x01(\t\"\x13\n\x11GetAccountRequest\"\x17\n\x07\x41\x63\x63ount\x12\x0c\n\x04name\x18\x01 \x01(\t\",\n\x15GetCompetitionRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\"\xde\x01\n\x0b\x43ompetition\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x1e\n\x05rules\x18\x03 \x01(\x0b\x32\x0f.pitch.v1.Rules\x12\x11\n\tmove_time\x18\x04 \x01(\x01\x12\x0c\n\x04\x62\x61nk\x18\x05 \x01(\x01\x12\x12\n\nstart_time\x18\x06 \x01(\x01\x12\x10\n\x08\x64\x65\x61\x64line\x18\x07 \x01(\t\x12\x10\n\x08key_hash\x18\x08 \x01(\t\x12\x0b\n\x03key\x18\t \x01(\t\x12\x1e\n\x05terms\x18\n \x01(\x0b\x32\x0f.pitch.v1.Terms\x12\x0c\n\x04page\x18\x0b \x01(\t\"\xad\x01\n\x05Terms\x12\x15\n\rtakes_uploads\x18\x01 \x01(\x08\x12\x14\n\x0ctakes_remote\x18\x02 \x01(\x08\x12\x11\n\tmemory_mb\x18\x03 \x01(\r\x12\x15\n\rgames_per_bot\x18\x04 \x01(\r\x12\x1b\n\x13submissions_per_day\x18\x05 \x01(\r\x12\x18\n\x10\x62ots_per_entrant\x18\x06 \x01(\r\x12\x16\n\x0emean_move_time\x18\x07 \x01(\x01\"Q\n\x13GetStandingsRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"n\n\rStandingsPage\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x01(\x04\x12 \n\x04\x62ots\x18\x03 \x03(\x0b\x32\x12.pitch.v1.Standing\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"\xaf\x01\n\x08Standing\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\r\n\x05owner\x18\x04 \x01(\t\x12\x0e\n\x06remote\x18\x05 \x01(\x08\x12\x0e\n\x06rating\x18\x06 \x01(\x01\x12\n\n\x02mu\x18\x07 \x01(\x01\x12\r\n\x05sigma\x18\x08 \x01(\x01\x12\r\n\x05games\x18\t \x01(\x04\x12\x0c\n\x04wins\x18\n \x01(\x04\x12\x0e\n\x06\x66\x61ults\x18\x0b \x01(\x04\"N\n\x10ListGamesRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"J\n\tGamesPage\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0f\n\x07records\x18\x02 \x03(\x0c\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\"L\n\rSubmitRequest\x12\"\n\x06upload\x18\x01 \x01(\x0b\x32\x10.pitch.v1.UploadH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"9\n\x06Upload\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x04\"@\n\nBotRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\"\xae\x01\n\nSubmission\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\r\n\x05state\x18\x04 \x01(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x0e\n\x06report\x18\x06 \x01(\t\x12\x14\n\x0c\x63ontent_hash\x18\x07 \x01(\t\x12\x0f\n\x07\x61rrived\x18\x08 \x01(\t\x12\x16\n\x0e\x61\x63tive_version\x18\t \x01(\r\"g\n\x04Logs\x12(\n\nsubmission\x18\x01 \x01(\x0b\x32\x14.pitch.v1.Submission\x12\x0e\n\x06output\x18\x02 \x01(\t\x12%\n\x06\x66\x61ults\x18\x03 \x03(\x0b\x32\x15.pitch.v1.LoggedFault\"J\n\x0bLoggedFault\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t2\xad\x04\n\x05\x41rena\x12\x38\n\x06SignUp\x12\x17.pitch.v1.SignUpRequest\x1a\x15.pitch.v1.SignUpReply\x12<\n\nGetAccount\x12\x1b.pitch.v1.GetAccountRequest\x1a\x11.pitch.v1.Account\x12H\n\x0eGetCompetition\x12\x1f.pitch.v1.GetCompetitionRequest\x1a\x15.pitch.v1.Competition\x12\x46\n\x0cGetStandings\x12\x1d.pitch.v1.GetStandingsRequest\x1a\x17.pitch.v1.StandingsPage\x12<\n\tListGames\x12\x1a.pitch.v1.ListGamesRequest\x1a\x13.pitch.v1.GamesPage\x12\x39\n\x06Submit\x12\x17.pitch.v1.SubmitRequest\x1a\x14.pitch.v1.Submission(\x01\x12\x38\n\nAwaitCheck\x12\x14.pitch.v1.BotRequest\x1a\x14.pitch.v1.Submission\x12\x36\n\x08Withdraw\x12\x14.pitch.v1.BotRequest\x1a\x14.pitch.v1.Submission\x12/\n\x07GetLogs\x12\x14.pitch.v1.BotRequest\x1a\x0e.pitch.v1.Logsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18pitch_sdk/v1/arena.proto\x12\x08pitch.v1\x1a\x1apitch_sdk/v1/referee.proto\"-\n\rSignUpRequest\x12\x0e\n\x06invite\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"@\n\x0bSignUpReply\x12\"\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x11.pitch.v1.Account\x12\r\n\x05token\x18\x02 \x01(\t\"\x13\n\x11GetAccountRequest\"\x17\n\x07\x41\x63\x63ount\x12\x0c\n\x04name\x18\x01 \x01(\t\",\n\x15GetCompetitionRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\"\x84\x02\n\x0b\x43ompetition\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x1e\n\x05rules\x18\x03 \x01(\x0b\x32\x0f.pitch.v1.Rules\x12\x11\n\tmove_time\x18\x04 \x01(\x01\x12\x0c\n\x04\x62\x61nk\x18\x05 \x01(\x01\x12\x12\n\nstart_time\x18\x06 \x01(\x01\x12\x10\n\x08\x64\x65\x61\x64line\x18\x07 \x01(\t\x12\x10\n\x08key_hash\x18\x08 \x01(\t\x12\x0b\n\x03key\x18\t \x01(\t\x12\x1e\n\x05terms\x18\n \x01(\x0b\x32\x0f.pitch.v1.Terms\x12\x0c\n\x04page\x18\x0b \x01(\t\x12$\n\x08platform\x18\x0c \x01(\x0b\x32\x12.pitch.v1.Platform\"h\n\x08Platform\x12\x0e\n\x06python\x18\x01 \x01(\t\x12\x0f\n\x07modules\x18\x02 \x03(\t\x12\x14\n\x0cupload_bytes\x18\x03 \x01(\x04\x12\x16\n\x0eunpacked_bytes\x18\x04 \x01(\x04\x12\r\n\x05\x66iles\x18\x05 \x01(\r\"\xde\x01\n\x05Terms\x12\x15\n\rtakes_uploads\x18\x01 \x01(\x08\x12\x14\n\x0ctakes_remote\x18\x02 \x01(\x08\x12\x11\n\tmemory_mb\x18\x03 \x01(\r\x12\x15\n\rgames_per_bot\x18\x04 \x01(\r\x12\x1b\n\x13submissions_per_day\x18\x05 \x01(\r\x12\x18\n\x10\x62ots_per_entrant\x18\x06 \x01(\r\x12\x16\n\x0emean_move_time\x18\x07 \x01(\x01\x12\x13\n\x0b\x66inal_games\x18\x08 \x01(\r\x12\x1a\n\x12\x63hallenges_per_day\x18\t \x01(\r\"Q\n\x13GetStandingsRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"n\n\rStandingsPage\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x01(\x04\x12 \n\x04\x62ots\x18\x03 \x03(\x0b\x32\x12.pitch.v1.Standing\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"\xe6\x01\n\x08Standing\x12\r\n\x05place\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\r\n\x05owner\x18\x04 \x01(\t\x12\x0e\n\x06remote\x18\x05 \x01(\x08\x12\x0e\n\x06rating\x18\x06 \x01(\x01\x12\n\n\x02mu\x18\x07 \x01(\x01\x12\r\n\x05sigma\x18\x08 \x01(\x01\x12\r\n\x05games\x18\t \x01(\x04\x12\x0c\n\x04wins\x18\n \x01(\x04\x12\x0e\n\x06\x66\x61ults\x18\x0b \x01(\x04\x12\x10\n\x08win_rate\x18\x0c \x01(\x01\x12\x15\n\rclose_to_next\x18\r \x01(\x08\x12\x0c\n\x04note\x18\x0e \x01(\t\"N\n\x10ListGamesRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"\x8e\x01\n\x10\x46indGamesRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x10\n\x08opponent\x18\x03 \x01(\t\x12\x0e\n\x06result\x18\x04 \x01(\t\x12\x0f\n\x07\x66\x61ulted\x18\x05 \x01(\x08\x12\x11\n\tpage_size\x18\x06 \x01(\r\x12\x12\n\npage_token\x18\x07 \x01(\t\"1\n\x0eGetGameRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"D\n\x10\x43hallengeRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\x12\r\n\x05games\x18\x03 \x01(\r\"J\n\tGamesPage\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0f\n\x07records\x18\x02 \x03(\x0c\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\"L\n\rSubmitRequest\x12\"\n\x06upload\x18\x01 \x01(\x0b\x32\x10.pitch.v1.UploadH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"9\n\x06Upload\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x04\"@\n\nBotRequest\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\"\xbe\x01\n\nSubmission\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\r\n\x05state\x18\x04 \x01(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x0e\n\x06report\x18\x06 \x01(\t\x12\x14\n\x0c\x63ontent_hash\x18\x07 \x01(\t\x12\x0f\n\x07\x61rrived\x18\x08 \x01(\t\x12\x16\n\x0e\x61\x63tive_version\x18\t \x01(\r\x12\x0e\n\x06\x63ounts\x18\n \x01(\x08\"\x9e\x01\n\x0bSubmissions\x12\x13\n\x0b\x63ompetition\x18\x01 \x01(\t\x12)\n\x0bsubmissions\x18\x02 \x03(\x0b\x32\x14.pitch.v1.Submission\x12\x10\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\t\x12\x1e\n\x16submissions_left_today\x18\x04 \x01(\r\x12\x1d\n\x15\x63hallenges_left_today\x18\x05 \x01(\r\"g\n\x04Logs\x12(\n\nsubmission\x18\x01 \x01(\x0b\x32\x14.pitch.v1.Submission\x12\x0e\n\x06output\x18\x02 \x01(\t\x12%\n\x06\x66\x61ults\x18\x03 \x03(\x0b\x32\x15.pitch.v1.LoggedFault\":\n\x0bLoggedFault\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t2\xb0\x06\n\x05\x41rena\x12\x38\n\x06SignUp\x12\x17.pitch.v1.SignUpRequest\x1a\x15.pitch.v1.SignUpReply\x12<\n\nGetAccount\x12\x1b.pitch.v1.GetAccountRequest\x1a\x11.pitch.v1.Account\x12H\n\x0eGetCompetition\x12\x1f.pitch.v1.GetCompetitionRequest\x1a\x15.pitch.v1.Competition\x12\x46\n\x0cGetStandings\x12\x1d.pitch.v1.GetStandingsRequest\x1a\x17.pitch.v1.StandingsPage\x12<\n\tListGames\x12\x1a.pitch.v1.ListGamesRequest\x1a\x13.pitch.v1.GamesPage\x12<\n\tFindGames\x12\x1a.pitch.v1.FindGamesRequest\x1a\x13.pitch.v1.GamesPage\x12\x38\n\x07GetGame\x12\x18.pitch.v1.GetGameRequest\x1a\x13.pitch.v1.GamesPage\x12\x39\n\x06Submit\x12\x17.pitch.v1.SubmitRequest\x1a\x14.pitch.v1.Submission(\x01\x12\x38\n\nAwaitCheck\x12\x14.pitch.v1.BotRequest\x1a\x14.pitch.v1.Submission\x12\x36\n\x08Withdraw\x12\x14.pitch.v1.BotRequest\x1a\x14.pitch.v1.Submission\x12/\n\x07GetLogs\x12\x14.pitch.v1.BotRequest\x1a\x0e.pitch.v1.Logs\x12I\n\x0fListSubmissions\x12\x1f.pitch.v1.GetCompetitionRequest\x1a\x15.pitch.v1.Submissions\x12>\n\tChallenge\x12\x1a.pitch.v1.ChallengeRequest\x1a\x13.pitch.v1.GamesPage0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,31 +43,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETCOMPETITIONREQUEST']._serialized_start=225
   _globals['_GETCOMPETITIONREQUEST']._serialized_end=269
   _globals['_COMPETITION']._serialized_start=272
-  _globals['_COMPETITION']._serialized_end=494
-  _globals['_TERMS']._serialized_start=497
-  _globals['_TERMS']._serialized_end=670
-  _globals['_GETSTANDINGSREQUEST']._serialized_start=672
-  _globals['_GETSTANDINGSREQUEST']._serialized_end=753
-  _globals['_STANDINGSPAGE']._serialized_start=755
-  _globals['_STANDINGSPAGE']._serialized_end=865
-  _globals['_STANDING']._serialized_start=868
-  _globals['_STANDING']._serialized_end=1043
-  _globals['_LISTGAMESREQUEST']._serialized_start=1045
-  _globals['_LISTGAMESREQUEST']._serialized_end=1123
-  _globals['_GAMESPAGE']._serialized_start=1125
-  _globals['_GAMESPAGE']._serialized_end=1199
-  _globals['_SUBMITREQUEST']._serialized_start=1201
-  _globals['_SUBMITREQUEST']._serialized_end=1277
-  _globals['_UPLOAD']._serialized_start=1279
-  _globals['_UPLOAD']._serialized_end=1336
-  _globals['_BOTREQUEST']._serialized_start=1338
-  _globals['_BOTREQUEST']._serialized_end=1402
-  _globals['_SUBMISSION']._serialized_start=1405
-  _globals['_SUBMISSION']._serialized_end=1579
-  _globals['_LOGS']._serialized_start=1581
-  _globals['_LOGS']._serialized_end=1684
-  _globals['_LOGGEDFAULT']._serialized_start=1686
-  _globals['_LOGGEDFAULT']._serialized_end=1760
-  _globals['_ARENA']._serialized_start=1763
-  _globals['_ARENA']._serialized_end=2320
+  _globals['_COMPETITION']._serialized_end=532
+  _globals['_PLATFORM']._serialized_start=534
+  _globals['_PLATFORM']._serialized_end=638
+  _globals['_TERMS']._serialized_start=641
+  _globals['_TERMS']._serialized_end=863
+  _globals['_GETSTANDINGSREQUEST']._serialized_start=865
+  _globals['_GETSTANDINGSREQUEST']._serialized_end=946
+  _globals['_STANDINGSPAGE']._serialized_start=948
+  _globals['_STANDINGSPAGE']._serialized_end=1058
+  _globals['_STANDING']._serialized_start=1061
+  _globals['_STANDING']._serialized_end=1291
+  _globals['_LISTGAMESREQUEST']._serialized_start=1293
+  _globals['_LISTGAMESREQUEST']._serialized_end=1371
+  _globals['_FINDGAMESREQUEST']._serialized_start=1374
+  _globals['_FINDGAMESREQUEST']._serialized_end=1516
+  _globals['_GETGAMEREQUEST']._serialized_start=1518
+  _globals['_GETGAMEREQUEST']._serialized_end=1567
+  _globals['_CHALLENGEREQUEST']._serialized_start=1569
+  _globals['_CHALLENGEREQUEST']._serialized_end=1637
+  _globals['_GAMESPAGE']._serialized_start=1639
+  _globals['_GAMESPAGE']._serialized_end=1713
+  _globals['_SUBMITREQUEST']._serialized_start=1715
+  _globals['_SUBMITREQUEST']._serialized_end=1791
+  _globals['_UPLOAD']._serialized_start=1793
+  _globals['_UPLOAD']._serialized_end=1850
+  _globals['_BOTREQUEST']._serialized_start=1852
+  _globals['_BOTREQUEST']._serialized_end=1916
+  _globals['_SUBMISSION']._serialized_start=1919
+  _globals['_SUBMISSION']._serialized_end=2109
+  _globals['_SUBMISSIONS']._serialized_start=2112
+  _globals['_SUBMISSIONS']._serialized_end=2270
+  _globals['_LOGS']._serialized_start=2272
+  _globals['_LOGS']._serialized_end=2375
+  _globals['_LOGGEDFAULT']._serialized_start=2377
+  _globals['_LOGGEDFAULT']._serialized_end=2435
+  _globals['_ARENA']._serialized_start=2438
+  _globals['_ARENA']._serialized_end=3254
 # @@protoc_insertion_point(module_scope)

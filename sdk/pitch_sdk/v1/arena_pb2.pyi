@@ -125,6 +125,7 @@ class Competition(google.protobuf.message.Message):
     KEY_FIELD_NUMBER: builtins.int
     TERMS_FIELD_NUMBER: builtins.int
     PAGE_FIELD_NUMBER: builtins.int
+    PLATFORM_FIELD_NUMBER: builtins.int
     name: builtins.str
     state: builtins.str
     """"open", "final" or "closed"."""
@@ -143,6 +144,8 @@ class Competition(google.protobuf.message.Message):
     def rules(self) -> pitch_sdk.v1.referee_pb2.Rules: ...
     @property
     def terms(self) -> global___Terms: ...
+    @property
+    def platform(self) -> global___Platform: ...
     def __init__(
         self,
         *,
@@ -157,11 +160,45 @@ class Competition(google.protobuf.message.Message):
         key: builtins.str = ...,
         terms: global___Terms | None = ...,
         page: builtins.str = ...,
+        platform: global___Platform | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["rules", b"rules", "terms", b"terms"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bank", b"bank", "deadline", b"deadline", "key", b"key", "key_hash", b"key_hash", "move_time", b"move_time", "name", b"name", "page", b"page", "rules", b"rules", "start_time", b"start_time", "state", b"state", "terms", b"terms"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["platform", b"platform", "rules", b"rules", "terms", b"terms"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bank", b"bank", "deadline", b"deadline", "key", b"key", "key_hash", b"key_hash", "move_time", b"move_time", "name", b"name", "page", b"page", "platform", b"platform", "rules", b"rules", "start_time", b"start_time", "state", b"state", "terms", b"terms"]) -> None: ...
 
 global___Competition = Competition
+
+@typing.final
+class Platform(google.protobuf.message.Message):
+    """What a submitted bot runs on."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PYTHON_FIELD_NUMBER: builtins.int
+    MODULES_FIELD_NUMBER: builtins.int
+    UPLOAD_BYTES_FIELD_NUMBER: builtins.int
+    UNPACKED_BYTES_FIELD_NUMBER: builtins.int
+    FILES_FIELD_NUMBER: builtins.int
+    python: builtins.str
+    """Such as "3.11.7"."""
+    upload_bytes: builtins.int
+    unpacked_bytes: builtins.int
+    files: builtins.int
+    @property
+    def modules(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The top-level modules that are installed beside the standard library."""
+
+    def __init__(
+        self,
+        *,
+        python: builtins.str = ...,
+        modules: collections.abc.Iterable[builtins.str] | None = ...,
+        upload_bytes: builtins.int = ...,
+        unpacked_bytes: builtins.int = ...,
+        files: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["files", b"files", "modules", b"modules", "python", b"python", "unpacked_bytes", b"unpacked_bytes", "upload_bytes", b"upload_bytes"]) -> None: ...
+
+global___Platform = Platform
 
 @typing.final
 class Terms(google.protobuf.message.Message):
@@ -174,6 +211,8 @@ class Terms(google.protobuf.message.Message):
     SUBMISSIONS_PER_DAY_FIELD_NUMBER: builtins.int
     BOTS_PER_ENTRANT_FIELD_NUMBER: builtins.int
     MEAN_MOVE_TIME_FIELD_NUMBER: builtins.int
+    FINAL_GAMES_FIELD_NUMBER: builtins.int
+    CHALLENGES_PER_DAY_FIELD_NUMBER: builtins.int
     takes_uploads: builtins.bool
     takes_remote: builtins.bool
     memory_mb: builtins.int
@@ -182,6 +221,8 @@ class Terms(google.protobuf.message.Message):
     bots_per_entrant: builtins.int
     mean_move_time: builtins.float
     """A bot that is slower than this is suspended."""
+    final_games: builtins.int
+    challenges_per_day: builtins.int
     def __init__(
         self,
         *,
@@ -192,8 +233,10 @@ class Terms(google.protobuf.message.Message):
         submissions_per_day: builtins.int = ...,
         bots_per_entrant: builtins.int = ...,
         mean_move_time: builtins.float = ...,
+        final_games: builtins.int = ...,
+        challenges_per_day: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["bots_per_entrant", b"bots_per_entrant", "games_per_bot", b"games_per_bot", "mean_move_time", b"mean_move_time", "memory_mb", b"memory_mb", "submissions_per_day", b"submissions_per_day", "takes_remote", b"takes_remote", "takes_uploads", b"takes_uploads"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bots_per_entrant", b"bots_per_entrant", "challenges_per_day", b"challenges_per_day", "final_games", b"final_games", "games_per_bot", b"games_per_bot", "mean_move_time", b"mean_move_time", "memory_mb", b"memory_mb", "submissions_per_day", b"submissions_per_day", "takes_remote", b"takes_remote", "takes_uploads", b"takes_uploads"]) -> None: ...
 
 global___Terms = Terms
 
@@ -263,6 +306,9 @@ class Standing(google.protobuf.message.Message):
     GAMES_FIELD_NUMBER: builtins.int
     WINS_FIELD_NUMBER: builtins.int
     FAULTS_FIELD_NUMBER: builtins.int
+    WIN_RATE_FIELD_NUMBER: builtins.int
+    CLOSE_TO_NEXT_FIELD_NUMBER: builtins.int
+    NOTE_FIELD_NUMBER: builtins.int
     place: builtins.int
     name: builtins.str
     version: builtins.int
@@ -276,6 +322,11 @@ class Standing(google.protobuf.message.Message):
     games: builtins.int
     wins: builtins.int
     faults: builtins.int
+    win_rate: builtins.float
+    close_to_next: builtins.bool
+    """The games cannot yet tell it apart from the next one down."""
+    note: builtins.str
+    """Such as "remote" or "suspended"."""
     def __init__(
         self,
         *,
@@ -290,8 +341,11 @@ class Standing(google.protobuf.message.Message):
         games: builtins.int = ...,
         wins: builtins.int = ...,
         faults: builtins.int = ...,
+        win_rate: builtins.float = ...,
+        close_to_next: builtins.bool = ...,
+        note: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["faults", b"faults", "games", b"games", "mu", b"mu", "name", b"name", "owner", b"owner", "place", b"place", "rating", b"rating", "remote", b"remote", "sigma", b"sigma", "version", b"version", "wins", b"wins"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["close_to_next", b"close_to_next", "faults", b"faults", "games", b"games", "mu", b"mu", "name", b"name", "note", b"note", "owner", b"owner", "place", b"place", "rating", b"rating", "remote", b"remote", "sigma", b"sigma", "version", b"version", "win_rate", b"win_rate", "wins", b"wins"]) -> None: ...
 
 global___Standing = Standing
 
@@ -319,6 +373,86 @@ class ListGamesRequest(google.protobuf.message.Message):
 global___ListGamesRequest = ListGamesRequest
 
 @typing.final
+class FindGamesRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    BOT_FIELD_NUMBER: builtins.int
+    OPPONENT_FIELD_NUMBER: builtins.int
+    RESULT_FIELD_NUMBER: builtins.int
+    FAULTED_FIELD_NUMBER: builtins.int
+    PAGE_SIZE_FIELD_NUMBER: builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    bot: builtins.str
+    """A name stands for all its versions, and "name@2" for one."""
+    opponent: builtins.str
+    result: builtins.str
+    """"won", "lost", or empty for both."""
+    faulted: builtins.bool
+    """Only the games in which the bot faulted."""
+    page_size: builtins.int
+    """At most 1,000. The default is 50."""
+    page_token: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        bot: builtins.str = ...,
+        opponent: builtins.str = ...,
+        result: builtins.str = ...,
+        faulted: builtins.bool = ...,
+        page_size: builtins.int = ...,
+        page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "competition", b"competition", "faulted", b"faulted", "opponent", b"opponent", "page_size", b"page_size", "page_token", b"page_token", "result", b"result"]) -> None: ...
+
+global___FindGamesRequest = FindGamesRequest
+
+@typing.final
+class GetGameRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    ID_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    id: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        id: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "id", b"id"]) -> None: ...
+
+global___GetGameRequest = GetGameRequest
+
+@typing.final
+class ChallengeRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    BOTS_FIELD_NUMBER: builtins.int
+    GAMES_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    games: builtins.int
+    """At most 1,000. Slow bots play fewer: no game starts after a minute."""
+    @property
+    def bots(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """One of the caller's own bots, then its rivals. Empty seats get a house bot."""
+
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        bots: collections.abc.Iterable[builtins.str] | None = ...,
+        games: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bots", b"bots", "competition", b"competition", "games", b"games"]) -> None: ...
+
+global___ChallengeRequest = ChallengeRequest
+
+@typing.final
 class GamesPage(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -330,7 +464,7 @@ class GamesPage(google.protobuf.message.Message):
     """Empty on the last page."""
     @property
     def records(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.bytes]:
-        """Finished games in the order stored, each the JSON of one game record."""
+        """Finished games, each the JSON of one game record."""
 
     def __init__(
         self,
@@ -425,6 +559,7 @@ class Submission(google.protobuf.message.Message):
     CONTENT_HASH_FIELD_NUMBER: builtins.int
     ARRIVED_FIELD_NUMBER: builtins.int
     ACTIVE_VERSION_FIELD_NUMBER: builtins.int
+    COUNTS_FIELD_NUMBER: builtins.int
     competition: builtins.str
     name: builtins.str
     version: builtins.int
@@ -439,6 +574,8 @@ class Submission(google.protobuf.message.Message):
     arrived: builtins.str
     active_version: builtins.int
     """The version of this bot that is in play, or 0."""
+    counts: builtins.bool
+    """In ListSubmissions: this is the one that plays the final, or would if it began now."""
     def __init__(
         self,
         *,
@@ -451,10 +588,42 @@ class Submission(google.protobuf.message.Message):
         content_hash: builtins.str = ...,
         arrived: builtins.str = ...,
         active_version: builtins.int = ...,
+        counts: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["active_version", b"active_version", "arrived", b"arrived", "competition", b"competition", "content_hash", b"content_hash", "name", b"name", "reason", b"reason", "report", b"report", "state", b"state", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["active_version", b"active_version", "arrived", b"arrived", "competition", b"competition", "content_hash", b"content_hash", "counts", b"counts", "name", b"name", "reason", b"reason", "report", b"report", "state", b"state", "version", b"version"]) -> None: ...
 
 global___Submission = Submission
+
+@typing.final
+class Submissions(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    SUBMISSIONS_FIELD_NUMBER: builtins.int
+    DEADLINE_FIELD_NUMBER: builtins.int
+    SUBMISSIONS_LEFT_TODAY_FIELD_NUMBER: builtins.int
+    CHALLENGES_LEFT_TODAY_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    deadline: builtins.str
+    """The caller's own, with any extension, as people read it. Empty if there is none."""
+    submissions_left_today: builtins.int
+    challenges_left_today: builtins.int
+    @property
+    def submissions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Submission]:
+        """Oldest first, without their reports."""
+
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        submissions: collections.abc.Iterable[global___Submission] | None = ...,
+        deadline: builtins.str = ...,
+        submissions_left_today: builtins.int = ...,
+        challenges_left_today: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["challenges_left_today", b"challenges_left_today", "competition", b"competition", "deadline", b"deadline", "submissions", b"submissions", "submissions_left_today", b"submissions_left_today"]) -> None: ...
+
+global___Submissions = Submissions
 
 @typing.final
 class Logs(google.protobuf.message.Message):
@@ -464,7 +633,7 @@ class Logs(google.protobuf.message.Message):
     OUTPUT_FIELD_NUMBER: builtins.int
     FAULTS_FIELD_NUMBER: builtins.int
     output: builtins.str
-    """The end of what the bot has printed."""
+    """The end of what the bot has printed, with the traceback of each fault. Its versions share it."""
     @property
     def submission(self) -> global___Submission: ...
     @property
@@ -490,21 +659,17 @@ class LoggedFault(google.protobuf.message.Message):
     GAME_FIELD_NUMBER: builtins.int
     KIND_FIELD_NUMBER: builtins.int
     MESSAGE_FIELD_NUMBER: builtins.int
-    DETAIL_FIELD_NUMBER: builtins.int
     game: builtins.str
     kind: builtins.str
     """"error", "illegal", "timeout" or "disconnect"."""
     message: builtins.str
-    detail: builtins.str
-    """The bot's traceback or last output."""
     def __init__(
         self,
         *,
         game: builtins.str = ...,
         kind: builtins.str = ...,
         message: builtins.str = ...,
-        detail: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["detail", b"detail", "game", b"game", "kind", b"kind", "message", b"message"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["game", b"game", "kind", b"kind", "message", b"message"]) -> None: ...
 
 global___LoggedFault = LoggedFault

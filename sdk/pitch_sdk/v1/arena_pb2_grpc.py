@@ -59,6 +59,16 @@ class ArenaStub(object):
                 request_serializer=pitch__sdk_dot_v1_dot_arena__pb2.ListGamesRequest.SerializeToString,
                 response_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.FromString,
                 _registered_method=True)
+        self.FindGames = channel.unary_unary(
+                '/pitch.v1.Arena/FindGames',
+                request_serializer=pitch__sdk_dot_v1_dot_arena__pb2.FindGamesRequest.SerializeToString,
+                response_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.FromString,
+                _registered_method=True)
+        self.GetGame = channel.unary_unary(
+                '/pitch.v1.Arena/GetGame',
+                request_serializer=pitch__sdk_dot_v1_dot_arena__pb2.GetGameRequest.SerializeToString,
+                response_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.FromString,
+                _registered_method=True)
         self.Submit = channel.stream_unary(
                 '/pitch.v1.Arena/Submit',
                 request_serializer=pitch__sdk_dot_v1_dot_arena__pb2.SubmitRequest.SerializeToString,
@@ -78,6 +88,16 @@ class ArenaStub(object):
                 '/pitch.v1.Arena/GetLogs',
                 request_serializer=pitch__sdk_dot_v1_dot_arena__pb2.BotRequest.SerializeToString,
                 response_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.Logs.FromString,
+                _registered_method=True)
+        self.ListSubmissions = channel.unary_unary(
+                '/pitch.v1.Arena/ListSubmissions',
+                request_serializer=pitch__sdk_dot_v1_dot_arena__pb2.GetCompetitionRequest.SerializeToString,
+                response_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.Submissions.FromString,
+                _registered_method=True)
+        self.Challenge = channel.unary_stream(
+                '/pitch.v1.Arena/Challenge',
+                request_serializer=pitch__sdk_dot_v1_dot_arena__pb2.ChallengeRequest.SerializeToString,
+                response_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.FromString,
                 _registered_method=True)
 
 
@@ -116,6 +136,19 @@ class ArenaServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindGames(self, request, context):
+        """One bot's games, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetGame(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Submit(self, request_iterator, context):
         """Token. Send an Upload, then the zip in chunks. The reply means that the submission is on disk.
         """
@@ -139,6 +172,20 @@ class ArenaServicer(object):
 
     def GetLogs(self, request, context):
         """Token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSubmissions(self, request, context):
+        """Token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Challenge(self, request, context):
+        """Token. Plays unrated games, on deals of their own, and sends them as they end. They are not stored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -172,6 +219,16 @@ def add_ArenaServicer_to_server(servicer, server):
                     request_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.ListGamesRequest.FromString,
                     response_serializer=pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.SerializeToString,
             ),
+            'FindGames': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindGames,
+                    request_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.FindGamesRequest.FromString,
+                    response_serializer=pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.SerializeToString,
+            ),
+            'GetGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetGame,
+                    request_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.GetGameRequest.FromString,
+                    response_serializer=pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.SerializeToString,
+            ),
             'Submit': grpc.stream_unary_rpc_method_handler(
                     servicer.Submit,
                     request_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.SubmitRequest.FromString,
@@ -191,6 +248,16 @@ def add_ArenaServicer_to_server(servicer, server):
                     servicer.GetLogs,
                     request_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.BotRequest.FromString,
                     response_serializer=pitch__sdk_dot_v1_dot_arena__pb2.Logs.SerializeToString,
+            ),
+            'ListSubmissions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSubmissions,
+                    request_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.GetCompetitionRequest.FromString,
+                    response_serializer=pitch__sdk_dot_v1_dot_arena__pb2.Submissions.SerializeToString,
+            ),
+            'Challenge': grpc.unary_stream_rpc_method_handler(
+                    servicer.Challenge,
+                    request_deserializer=pitch__sdk_dot_v1_dot_arena__pb2.ChallengeRequest.FromString,
+                    response_serializer=pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -339,6 +406,60 @@ class Arena(object):
             _registered_method=True)
 
     @staticmethod
+    def FindGames(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pitch.v1.Arena/FindGames',
+            pitch__sdk_dot_v1_dot_arena__pb2.FindGamesRequest.SerializeToString,
+            pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pitch.v1.Arena/GetGame',
+            pitch__sdk_dot_v1_dot_arena__pb2.GetGameRequest.SerializeToString,
+            pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def Submit(request_iterator,
             target,
             options=(),
@@ -436,6 +557,60 @@ class Arena(object):
             '/pitch.v1.Arena/GetLogs',
             pitch__sdk_dot_v1_dot_arena__pb2.BotRequest.SerializeToString,
             pitch__sdk_dot_v1_dot_arena__pb2.Logs.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSubmissions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pitch.v1.Arena/ListSubmissions',
+            pitch__sdk_dot_v1_dot_arena__pb2.GetCompetitionRequest.SerializeToString,
+            pitch__sdk_dot_v1_dot_arena__pb2.Submissions.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Challenge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/pitch.v1.Arena/Challenge',
+            pitch__sdk_dot_v1_dot_arena__pb2.ChallengeRequest.SerializeToString,
+            pitch__sdk_dot_v1_dot_arena__pb2.GamesPage.FromString,
             options,
             channel_credentials,
             insecure,

@@ -62,6 +62,17 @@ class ArenaStub:
         pitch_sdk.v1.arena_pb2.GamesPage,
     ]
 
+    FindGames: grpc.UnaryUnaryMultiCallable[
+        pitch_sdk.v1.arena_pb2.FindGamesRequest,
+        pitch_sdk.v1.arena_pb2.GamesPage,
+    ]
+    """One bot's games, newest first."""
+
+    GetGame: grpc.UnaryUnaryMultiCallable[
+        pitch_sdk.v1.arena_pb2.GetGameRequest,
+        pitch_sdk.v1.arena_pb2.GamesPage,
+    ]
+
     Submit: grpc.StreamUnaryMultiCallable[
         pitch_sdk.v1.arena_pb2.SubmitRequest,
         pitch_sdk.v1.arena_pb2.Submission,
@@ -85,6 +96,18 @@ class ArenaStub:
         pitch_sdk.v1.arena_pb2.Logs,
     ]
     """Token."""
+
+    ListSubmissions: grpc.UnaryUnaryMultiCallable[
+        pitch_sdk.v1.arena_pb2.GetCompetitionRequest,
+        pitch_sdk.v1.arena_pb2.Submissions,
+    ]
+    """Token."""
+
+    Challenge: grpc.UnaryStreamMultiCallable[
+        pitch_sdk.v1.arena_pb2.ChallengeRequest,
+        pitch_sdk.v1.arena_pb2.GamesPage,
+    ]
+    """Token. Plays unrated games, on deals of their own, and sends them as they end. They are not stored."""
 
 class ArenaAsyncStub:
     SignUp: grpc.aio.UnaryUnaryMultiCallable[
@@ -114,6 +137,17 @@ class ArenaAsyncStub:
         pitch_sdk.v1.arena_pb2.GamesPage,
     ]
 
+    FindGames: grpc.aio.UnaryUnaryMultiCallable[
+        pitch_sdk.v1.arena_pb2.FindGamesRequest,
+        pitch_sdk.v1.arena_pb2.GamesPage,
+    ]
+    """One bot's games, newest first."""
+
+    GetGame: grpc.aio.UnaryUnaryMultiCallable[
+        pitch_sdk.v1.arena_pb2.GetGameRequest,
+        pitch_sdk.v1.arena_pb2.GamesPage,
+    ]
+
     Submit: grpc.aio.StreamUnaryMultiCallable[
         pitch_sdk.v1.arena_pb2.SubmitRequest,
         pitch_sdk.v1.arena_pb2.Submission,
@@ -137,6 +171,18 @@ class ArenaAsyncStub:
         pitch_sdk.v1.arena_pb2.Logs,
     ]
     """Token."""
+
+    ListSubmissions: grpc.aio.UnaryUnaryMultiCallable[
+        pitch_sdk.v1.arena_pb2.GetCompetitionRequest,
+        pitch_sdk.v1.arena_pb2.Submissions,
+    ]
+    """Token."""
+
+    Challenge: grpc.aio.UnaryStreamMultiCallable[
+        pitch_sdk.v1.arena_pb2.ChallengeRequest,
+        pitch_sdk.v1.arena_pb2.GamesPage,
+    ]
+    """Token. Plays unrated games, on deals of their own, and sends them as they end. They are not stored."""
 
 class ArenaServicer(metaclass=abc.ABCMeta):
     @abc.abstractmethod
@@ -177,6 +223,21 @@ class ArenaServicer(metaclass=abc.ABCMeta):
     ) -> typing.Union[pitch_sdk.v1.arena_pb2.GamesPage, collections.abc.Awaitable[pitch_sdk.v1.arena_pb2.GamesPage]]: ...
 
     @abc.abstractmethod
+    def FindGames(
+        self,
+        request: pitch_sdk.v1.arena_pb2.FindGamesRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[pitch_sdk.v1.arena_pb2.GamesPage, collections.abc.Awaitable[pitch_sdk.v1.arena_pb2.GamesPage]]:
+        """One bot's games, newest first."""
+
+    @abc.abstractmethod
+    def GetGame(
+        self,
+        request: pitch_sdk.v1.arena_pb2.GetGameRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[pitch_sdk.v1.arena_pb2.GamesPage, collections.abc.Awaitable[pitch_sdk.v1.arena_pb2.GamesPage]]: ...
+
+    @abc.abstractmethod
     def Submit(
         self,
         request_iterator: _MaybeAsyncIterator[pitch_sdk.v1.arena_pb2.SubmitRequest],
@@ -207,5 +268,21 @@ class ArenaServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[pitch_sdk.v1.arena_pb2.Logs, collections.abc.Awaitable[pitch_sdk.v1.arena_pb2.Logs]]:
         """Token."""
+
+    @abc.abstractmethod
+    def ListSubmissions(
+        self,
+        request: pitch_sdk.v1.arena_pb2.GetCompetitionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[pitch_sdk.v1.arena_pb2.Submissions, collections.abc.Awaitable[pitch_sdk.v1.arena_pb2.Submissions]]:
+        """Token."""
+
+    @abc.abstractmethod
+    def Challenge(
+        self,
+        request: pitch_sdk.v1.arena_pb2.ChallengeRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[pitch_sdk.v1.arena_pb2.GamesPage], collections.abc.AsyncIterator[pitch_sdk.v1.arena_pb2.GamesPage]]:
+        """Token. Plays unrated games, on deals of their own, and sends them as they end. They are not stored."""
 
 def add_ArenaServicer_to_server(servicer: ArenaServicer, server: typing.Union[grpc.Server, grpc.aio.Server]) -> None: ...

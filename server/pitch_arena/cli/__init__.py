@@ -20,7 +20,17 @@ from pitch_sdk import RulesError
 COMMANDS = {
     "Play and rate": ("match", "tournament", "ratings", "export", "verify", "replay"),
     "Write a bot": ("new", "check", "compare", "play"),
-    "Host a competition": ("db",),
+    "Enter a competition": (
+        "login",
+        "submit",
+        "connect",
+        "submissions",
+        "logs",
+        "games",
+        "challenge",
+        "withdraw",
+    ),
+    "Host a competition": ("serve", "user", "competition", "status", "worker", "db"),
 }
 _PANELS = {name: panel for panel, names in COMMANDS.items() for name in names}
 

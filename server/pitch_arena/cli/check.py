@@ -1,6 +1,10 @@
 """`pitch check`"""
 
 import asyncio
+import tempfile
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,11 +15,13 @@ from pitch_arena.authoring.run import table_rules
 from pitch_arena.cli import options
 from pitch_arena.cli.options import BOT_HELP
 from pitch_arena.cli.output import show
+from pitch_arena.errors import UsageError
 from pitch_arena.folders import data_folder
 from pitch_arena.launch.log import new_run_folder
-from pitch_arena.launch.spec import find_bot
+from pitch_arena.launch.spec import BotSpec, find_bot
 from pitch_arena.referee.clock import Clock
 from pitch_arena.venue import Venue
+from pitch_sdk import Rules
 
 
 def check(
@@ -29,6 +35,13 @@ def check(
     move_time: options.MoveTimeOption = None,
     bank: options.BankOption = None,
     start_time: options.StartTimeOption = None,
+    competition: options.CompetitionOption = None,
+    server: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="Check an upload against its rules, clock and packages."),
+    ] = None,
+    tls_ca: options.TlsCaOption = None,
+    insecure: options.InsecureOption = False,
     data: options.DataOption = None,
 ) -> None:
     """Play a quick suite that finds what would make a bot forfeit.
@@ -37,18 +50,50 @@ def check(
 
     Example: pitch check mybot.py --all
     """
-    spec, clock = find_bot(bot), Clock().changed(move_time, bank, start_time)
-    rule_sets = [table_rules(rules, players, lambda _: 4), *(suite.every_rule_set() if everything else ())]
-    logs = new_run_folder(data_folder(data))
+    with ExitStack() as stack:
+        spec, clock, given = find_bot(bot), Clock(), table_rules(rules, players, lambda _: 4)
+        if server or competition:
+            unpacked = Path(stack.enter_context(tempfile.TemporaryDirectory()), "bot")
+            given, clock = _check_upload(spec, unpacked, server, competition, tls_ca, insecure)
+            played = replace(spec, kind="folder", target=str(unpacked))
+        else:
+            played = spec
+        rule_sets = list(dict.fromkeys([given, *(suite.every_rule_set() if everything else ())]))
+        clock, logs = clock.changed(move_time, bank, start_time), new_run_folder(data_folder(data))
 
-    async def run() -> suite.Report:
-        async with Venue(logs) as venue:
-            return await suite.check(spec, list(dict.fromkeys(rule_sets)), clock, seed or "check", venue)
+        async def run() -> suite.Report:
+            async with Venue(logs) as venue:
+                return await suite.check(played, rule_sets, clock, seed or "check", venue)
 
-    report = asyncio.run(run())
+        report = asyncio.run(run())
     show(report.text())
     if report.failure:
         faults = FaultBook(logs, [spec])
         faults.add(report.failure)
         show("\n" + "\n".join(faults.leads(report.failure.record.id, spec.name, report.failure.troubles[0])))
         raise typer.Exit(1)
+
+
+def _check_upload(
+    spec: BotSpec, unpacked: Path, server: str | None, name: str | None, tls_ca: Path | None, insecure: bool
+) -> tuple[Rules, Clock]:
+    """Unpack just what an upload would hold, and exit if the server could not run it."""
+    from pitch_arena.competition.client.calls import calling, terms_of_play
+    from pitch_arena.competition.client.login import find_login
+    from pitch_arena.competition.client.readiness import obstacles
+    from pitch_arena.launch.archive import pack, unpack
+
+    if spec.kind not in ("file", "folder", "zip"):
+        raise UsageError(f"{spec.name} cannot be uploaded: give a .py file, a folder or a zip")
+    with calling(find_login(server, tls_ca, insecure), name) as arena:
+        competition = arena.competition()
+    platform, terms = competition.platform, competition.terms
+    unpack(archive := pack(spec.target), unpacked)
+    show(
+        f"{competition.name} runs Python {platform.python}, with {terms.memory_mb} MB of memory "
+        f"and a mean move time of at most {terms.mean_move_time * 1000:g} ms."
+    )
+    if found := list(obstacles(archive, unpacked, platform)):
+        show("\n".join(f"{spec.name} would fail there: {obstacle}" for obstacle in found))
+        raise typer.Exit(1)
+    return terms_of_play(competition)

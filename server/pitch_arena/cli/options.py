@@ -61,22 +61,28 @@ WorkersOption = Annotated[
     int | None, typer.Option("--workers", help="Referees on this machine (one for every two cores).")
 ]
 SchedulerOption = Annotated[
-    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."),
 ]
 ServerOption = Annotated[
-    str | None, typer.Option("--server", envvar="PITCH_SERVER", metavar="HOST:PORT", help="The arena's server.")
+    str | None,
+    typer.Option("--server", envvar="PITCH_SERVER", metavar="HOST:PORT", help="The arena's server."),
 ]
 TlsCaOption = Annotated[
     Path | None, typer.Option("--tls-ca", metavar="FILE", help="Use TLS, and trust this certificate.")
 ]
 InsecureOption = Annotated[
-    bool, typer.Option("--insecure", help="Let tokens travel in clear off this machine. Both sides must say so.")
+    bool,
+    typer.Option("--insecure", help="Let tokens travel in clear off this machine. Both sides must say so."),
 ]
 CompetitionOption = Annotated[
     str | None, typer.Option("--competition", metavar="NAME", help="May be left out while only one is open.")
 ]
 NoSandboxOption = Annotated[
-    bool, typer.Option("--no-sandbox", help="Run submitted code unconfined, with all your rights. Trusts the bots.")
+    bool,
+    typer.Option(
+        "--no-sandbox", help="Run submitted code unconfined, with all your rights. Trusts the bots."
+    ),
 ]
 DbOption = Annotated[
     str | None,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,11 +34,16 @@ def print_csv(columns: Sequence[str], rows: Iterable[Row]) -> None:
     writer.writerows([spreadsheet_cell(row.get(column)) for column in columns] for row in rows)
 
 
-def print_rows(columns: Sequence[str], rows: Sequence[Row], style: Format, key: str) -> None:
+def print_rows(
+    columns: Sequence[str], rows: Sequence[Row], style: Format, key: str, for_spreadsheet: bool = False
+) -> None:
     """Print plain rows. As JSON, they are the list under `key`."""
     if style is Format.JSON:
         print_json({key: rows})
     elif style is Format.CSV:
+        if for_spreadsheet and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+            sys.stdout.write("\ufeff")  # without the mark, Excel garbles accents
         print_csv(columns, rows)
     else:
         headers = [column.replace("_", " ").capitalize() for column in columns]

@@ -15,8 +15,12 @@ from pitch_arena.folders import data_folder
 from pitch_arena.ratings.details import Details
 from pitch_arena.ratings.standings import Standings, standings
 from pitch_arena.ratings.tally import Tally
+from pitch_arena.records.codec import from_json
 from pitch_arena.records.reading import read_records, read_results
 from pitch_arena.records.replaying import finished_game
+
+_Found = tuple[Standings, dict[str, str], Details | None]
+"""The table, notes on some of its bots, and the details if they were asked for."""
 
 
 def ratings(
@@ -26,6 +30,10 @@ def ratings(
     ] = None,
     details: Annotated[bool, typer.Option("--details", help="Add each bot's bidding and points.")] = False,
     style: options.FormatOption = Format.TABLE,
+    competition: options.CompetitionOption = None,
+    server: options.ServerOption = None,
+    tls_ca: options.TlsCaOption = None,
+    insecure: options.InsecureOption = False,
     data: options.DataOption = None,
     db: options.DbOption = None,
 ) -> None:
@@ -33,15 +41,17 @@ def ratings(
 
     Example: pitch ratings games.jsonl --format csv
     """
-    sources = sources or []
-    if _are_files(sources):
-        table, figures = _of_files(sources, details)
+    name = sources[0] if sources else competition
+    if sources and _are_files(sources):
+        table, notes, figures = _of_files(sources, details)
+    elif server:
+        table, notes, figures = _of_server(server, tls_ca, insecure, name, details)
     else:
-        table, figures = _of_store(next(iter(sources), None), details, data_folder(data), db)
+        table, notes, figures = _of_store(name, details, data_folder(data), db)
     if figures:
         print_details(table, figures, style)
     else:
-        print_standings(table, style)
+        print_standings(table, style, notes)
 
 
 def _are_files(sources: list[str]) -> bool:
@@ -52,20 +62,27 @@ def _are_files(sources: list[str]) -> bool:
     return len(sources) > 1 or any(map(looks_like_one, sources))
 
 
-def _of_files(files: list[str], details: bool) -> tuple[Standings, Details | None]:
+def _of_files(files: list[str], details: bool) -> _Found:
     if not details:
-        return standings(Tally.of(chain.from_iterable(map(read_results, files)))), None
+        return standings(Tally.of(chain.from_iterable(map(read_results, files)))), {}, None
     tally, figures = Tally(), Details()
     for record in chain.from_iterable(map(read_records, files)):
         finished_game(record)  # the figures take a record's moves on trust
         tally.add(record.result())
         figures.add(record)
-    return standings(tally), figures
+    return standings(tally), {}, figures
 
 
-def _of_store(
-    name: str | None, details: bool, data: Path, url: str | None
-) -> tuple[Standings, Details | None]:
+def _of_server(server: str, tls_ca: Path | None, insecure: bool, name: str | None, details: bool) -> _Found:
+    from pitch_arena.competition.client.calls import calling
+    from pitch_arena.competition.client.login import find_login
+
+    with calling(find_login(server, tls_ca, insecure), name) as arena:
+        return *arena.standings(), Details(map(from_json, arena.games())) if details else None
+
+
+def _of_store(name: str | None, details: bool, data: Path, url: str | None) -> _Found:
+    from pitch_arena.store.bots import list_bots
     from pitch_arena.store.competitions import competition_named
     from pitch_arena.store.database import Store
     from pitch_arena.store.standings import current_standings
@@ -75,4 +92,5 @@ def _of_store(
         with store.reading() as db:
             competition = competition_named(db, name)
             figures = stored_details(db, competition, competition.deciding_stage) if details else None
-        return current_standings(store, competition), figures
+            notes = {bot.label: bot.note for bot in list_bots(db, competition) if bot.is_current and bot.note}
+        return current_standings(store, competition), notes, figures

@@ -7,15 +7,23 @@ import typer
 
 from pitch_arena.authoring.narration import seat_names, tell_game, tell_view
 from pitch_arena.authoring.replay import chosen_seat, feed_turns, find_record, loaded_here
+from pitch_arena.cli import options
 from pitch_arena.cli.output import show
+from pitch_arena.errors import UsageError
 from pitch_arena.launch.spec import find_bot
+from pitch_arena.records.codec import from_json
 from pitch_arena.records.record import GameRecord
 from pitch_arena.text import counted
 from pitch_sdk.client.failures import explain
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of game records.")],
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FILE]", help="A file of records. With none, --game is fetched from the server."
+        ),
+    ] = None,
     game: Annotated[str | None, typer.Option(metavar="ID", help="Which game (the first).")] = None,
     bot: Annotated[
         str | None,
@@ -23,6 +31,13 @@ def replay(
     ] = None,
     seat: Annotated[int | None, typer.Option(help="The seat for --bot (the one that faulted).")] = None,
     debug: Annotated[bool, typer.Option("--pdb", help="Open the debugger where --bot fails.")] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Write a page that replays it, offline.")
+    ] = None,
+    competition: options.CompetitionOption = None,
+    server: options.ServerOption = None,
+    tls_ca: options.TlsCaOption = None,
+    insecure: options.InsecureOption = False,
 ) -> None:
     """Show a recorded game trick by trick, or put a bot through it again.
 
@@ -30,8 +45,22 @@ def replay(
 
     Example: pitch replay games.jsonl --game g-000007 --bot mybot.py
     """
-    record = find_record(file, game)
-    if bot:
+    if file:
+        record = find_record(file, game)
+    elif game:
+        from pitch_arena.competition.client.calls import calling
+        from pitch_arena.competition.client.login import find_login
+
+        with calling(find_login(server, tls_ca, insecure), competition) as arena:
+            record = from_json(arena.game(game))
+    else:
+        raise UsageError("name a file of records, or a --game on a server")
+    if html:
+        from pitch_arena.web.offline import offline_viewer
+
+        html.write_text(offline_viewer(record), "utf-8", errors="replace")
+        show(f"Wrote {html}. Open it in any browser.")
+    elif bot:
         _feed(record, chosen_seat(record, seat), bot, debug)
     else:
         show("\n".join(tell_game(record)))

@@ -1,11 +1,10 @@
 """`pitch tournament`"""
 
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
-from pitch_arena.cli import options
+from pitch_arena.cli import options, stores
 from pitch_arena.cli.options import BOT_HELP, Format
 from pitch_arena.cli.output import say
 from pitch_arena.cli.running import INTERRUPTED, tell_faults_and_seed, watch
@@ -14,7 +13,6 @@ from pitch_arena.cluster.hiring import Hands
 from pitch_arena.competition.tournament import Plan, Tournament
 from pitch_arena.folders import data_folder
 from pitch_arena.launch.system import join_command
-from pitch_arena.store.database import Store
 
 
 def tournament(
@@ -47,7 +45,7 @@ def tournament(
     """
     plan = Plan(bots or (), rules, players, rounds, games, seed, move_time, bank, start_time)
     folder, hands = data_folder(data), Hands(workers, scheduler).checked()
-    with closing(Store.open(folder, db)) as store:
+    with stores.opened(data, db) as store:
         run = Tournament(store, folder, plan, name, resume)
         say(f"Tournament {run.name}: {run.planned:,} games")
         finished = watch(lambda progress: run.play(in_process, record, progress, hands, say))

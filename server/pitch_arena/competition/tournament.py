@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, aclosing, suppress
+from collections.abc import Callable, Sequence
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,6 @@ from pitch_arena.authoring.run import (
 from pitch_arena.batch import Batch, Crew, play_in_sittings
 from pitch_arena.cluster.dispatch import Dispatcher
 from pitch_arena.cluster.hiring import Hands, hire
-from pitch_arena.store.bulletin import post_report
 from pitch_arena.competition.names import checked_name
 from pitch_arena.errors import ArenaError, UsageError
 from pitch_arena.launch.log import new_run_folder
@@ -35,6 +34,7 @@ from pitch_arena.schedule.keys import draw_seed, key_from_seed
 from pitch_arena.schedule.round_robin import planned_games, round_robin
 from pitch_arena.store import competitions
 from pitch_arena.store.bots import add_bot
+from pitch_arena.store.bulletin import post_report
 from pitch_arena.store.competitions import Competition
 from pitch_arena.store.database import Store
 from pitch_arena.store.failures import StoreError

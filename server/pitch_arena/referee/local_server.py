@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pitch_arena.errors import ArenaError
-from pitch_arena.referee.wire_player import WirePlayer
+from pitch_arena.referee.wire_player import Listener
 from pitch_sdk.v1.referee_pb2 import Hello
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class LocalServer:
-    def __init__(self, socket: Path | None, holder_of: Callable[[str], WirePlayer | None]) -> None:
+    def __init__(self, socket: Path | None, holder_of: Callable[[str], Listener | None]) -> None:
         """With no `socket` it listens on loopback. `holder_of` finds the player of a ticket."""
         self._socket, self._holder_of = socket, holder_of
         self._server: grpc.aio.Server | None = None
@@ -51,7 +51,7 @@ class LocalServer:
         self._server, self._address = server, wanted if self._socket else f"127.0.0.1:{port}"
 
     @contextlib.asynccontextmanager
-    async def _admit(self, hello: Hello, context: Context) -> AsyncIterator[WirePlayer]:
+    async def _admit(self, hello: Hello, context: Context) -> AsyncIterator[Listener]:
         import grpc
 
         player = self._holder_of(hello.ticket)

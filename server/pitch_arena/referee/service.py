@@ -10,12 +10,12 @@ from typing import Any
 import grpc
 from google.protobuf.message import DecodeError
 
-from pitch_arena.referee.wire_player import WirePlayer
+from pitch_arena.referee.wire_player import Listener
 from pitch_sdk.client.channel import LARGEST_BOT_MESSAGE, PLAY_METHOD, PROTOCOL_VERSION
 from pitch_sdk.v1.referee_pb2 import BotMessage, Hello
 
 Context = grpc.aio.ServicerContext[Any, Any]
-Admit = Callable[[Hello, Context], AbstractAsyncContextManager[WirePlayer]]
+Admit = Callable[[Hello, Context], AbstractAsyncContextManager[Listener]]
 """Gives a stream its player for as long as the stream lasts, or aborts the call."""
 
 SERVER_OPTIONS = [
@@ -66,7 +66,7 @@ class _Stream:
         self._ending = self._ending or (status, reason)
         self._outbox.put_nowait(None)
 
-    async def carry(self, player: WirePlayer, hello: Hello) -> None:
+    async def carry(self, player: Listener, hello: Hello) -> None:
         reader = asyncio.create_task(self._read(player))
         reader.add_done_callback(_surface_failure)
         try:
@@ -82,7 +82,7 @@ class _Stream:
             self._context.set_code(grpc.StatusCode[self._ending[0]])
             self._context.set_details(self._ending[1])
 
-    async def _read(self, player: WirePlayer) -> None:
+    async def _read(self, player: Listener) -> None:
         unasked = 0
         while isinstance(data := await self._context.read(), bytes) and not self._ending:
             try:

@@ -31,6 +31,18 @@ class Link(Protocol):
         """End the stream with the gRPC status of that name."""
 
 
+class Listener(Protocol):
+    """Whoever takes what a bot says on its stream."""
+
+    def attach(self, link: Link, hello: Hello) -> None: ...
+
+    def detach(self, link: Link) -> None: ...
+
+    def receive(self, answers: Answers) -> bool: ...
+
+    def leave(self) -> None: ...
+
+
 class WirePlayer(Player):
     """Has one batch of turns outstanding at a time. Subclasses say what happens when it falls silent."""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
-from pitch_arena.store.entrant_tables import accounts, invites
+from pitch_arena.store.entrant_tables import accounts, invites, people
 
 
 class Account(NamedTuple):
@@ -19,7 +19,7 @@ class Account(NamedTuple):
     created_at: datetime
 
 
-def add_account(db: Connection, name: str, folded: str, token_hash: str) -> Account:
+def add_account(db: Connection, name: str, folded: str, token_hash: str | None) -> Account:
     db.execute(insert(accounts).values(name=name, folded=folded, token_hash=token_hash, created_at=_now()))
     return _where(db, accounts.c.folded == folded)[0]
 
@@ -29,7 +29,9 @@ def account_named(db: Connection, folded: str) -> Account | None:
 
 
 def accounts_with_tokens(db: Connection, token_hashes: list[str]) -> list[Account]:
-    return _where(db, accounts.c.token_hash.in_(token_hashes))
+    """By an account's own token, or that of any person in it."""
+    members = select(people.c.account_id).where(people.c.token_hash.in_(token_hashes))
+    return _where(db, accounts.c.token_hash.in_(token_hashes) | accounts.c.id.in_(members))
 
 
 def all_accounts(db: Connection) -> list[Account]:

@@ -33,6 +33,11 @@ class StoredBot:
     created_at: datetime
 
     @property
+    def note(self) -> str:
+        """What the standings say beside its name."""
+        return ", ".join(["remote"] * self.remote + [self.state] * (self.state != "active"))
+
+    @property
     def is_current(self) -> bool:
         return self.state in ("active", "suspended")
 

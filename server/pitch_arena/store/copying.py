@@ -11,7 +11,10 @@ from typing import Any
 from sqlalchemy import Connection, LargeBinary, Row, Table, func, select
 
 from pitch_arena.errors import ArenaError, UsageError
-from pitch_arena.store import revisions
+from pitch_arena.store import (
+    entrant_tables,  # noqa: F401  (adds its tables to the metadata)
+    revisions,
+)
 from pitch_arena.store.database import Store
 from pitch_arena.store.tables import games, metadata
 

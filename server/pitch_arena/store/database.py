@@ -16,7 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from pitch_arena.errors import ArenaError
 from pitch_arena.store import revisions
 from pitch_arena.store.engines import begin, create_sqlite_file, engine_for
-from pitch_arena.store.failures import StoreUnavailable, explained
+from pitch_arena.store.failures import StoreBusy, StoreUnavailable, explained
 from pitch_arena.store.location import file_of, locate, shown
 from pitch_arena.store.locks import AdvisoryLock, FileLock
 
@@ -85,10 +85,10 @@ class Store:
                     raise
                 time.sleep(0.25)
 
-    def sole_scheduler(self) -> AbstractContextManager[None]:
-        """Held by `pitch serve` while it runs."""
+    def sole_scheduler(self, patience: float = 0) -> AbstractContextManager[None]:
+        """Held by `pitch serve` while it runs. `patience` sits out another process's glance at the lock."""
         refusal = f"another `pitch serve` is using the store at {self.where}: stop it, or name another store"
-        return self._sole("scheduler", refusal)
+        return self._sole("scheduler", refusal, patience)
 
     def sole_runner(self, tournament: str) -> AbstractContextManager[None]:
         """Held while a local tournament is played."""
@@ -130,11 +130,14 @@ class Store:
             yield db
 
     @contextmanager
-    def _sole(self, name: str, refusal: str) -> Iterator[None]:
+    def _sole(self, name: str, refusal: str, patience: float = 0) -> Iterator[None]:
         lock = FileLock(self.file, name) if self.file else AdvisoryLock(self._engine, name)
         with self._explaining():
-            if not lock.hold():
-                raise ArenaError(refusal)
+            deadline = time.monotonic() + patience
+            while not lock.hold():
+                if time.monotonic() >= deadline:
+                    raise StoreBusy(refusal)
+                time.sleep(0.1)
         self._refusals[lock] = refusal
         try:
             yield

@@ -13,6 +13,10 @@ class StoreError(ArenaError):
     """The store failed. The transaction was stored whole or not at all."""
 
 
+class StoreBusy(StoreError):
+    """Another process holds a lock that only one may hold."""
+
+
 class StoreUnavailable(StoreError):
     """The database is away or busy, so the same call may work later."""
 

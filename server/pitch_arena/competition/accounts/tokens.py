@@ -22,7 +22,7 @@ def add_user(db: Connection, name: str) -> tuple[Account, str]:
             f"there is an account called {taken.name} already: choose another name. "
             f"If its token is lost, the organiser runs `pitch user token {taken.name}`"
         )
-    token = _new_token()
+    token = new_token()
     return accounts.add_account(db, name, folded(name), hashed(token)), token
 
 
@@ -34,7 +34,7 @@ def find_user(db: Connection, name: str) -> Account:
 
 def renew_token(db: Connection, account: Account) -> str:
     """A new token. The old one stops working, and a revoked account works again."""
-    token = _new_token()
+    token = new_token()
     accounts.set_token(db, account, hashed(token))
     return token
 
@@ -62,5 +62,5 @@ def hashed(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _new_token() -> str:
+def new_token() -> str:
     return "pitch_" + secrets.token_hex(24)  # never starts like an option or a formula

@@ -99,9 +99,7 @@ class Contest:
             if bot.state == "active" and (spec := self.specs.get(bot.label))
         }
 
-    def _keep_and_review(
-        self, competition: Competition, games: Sequence[Played]
-    ) -> None:
+    def _keep_and_review(self, competition: Competition, games: Sequence[Played]) -> None:
         store, limit = self._desk.store, Terms.of(self.competition).mean_move_time
         add_games(store, competition, games)
         self.is_rated = False

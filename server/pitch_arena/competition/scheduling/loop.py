@@ -14,7 +14,7 @@ from pitch_arena.competition.scheduling.ladder import Lane
 from pitch_arena.competition.scheduling.stage import Stage
 from pitch_arena.competition.submissions.checker import check_submission
 from pitch_arena.store import bulletin
-from pitch_arena.store.competitions import list_competitions
+from pitch_arena.store.competitions import Competition, list_competitions
 from pitch_arena.store.submissions import Submission, mark_connected, unchecked_submissions
 
 _SECONDS_BETWEEN_LOOKS = 1.0
@@ -24,10 +24,13 @@ _LANES: dict[Lane, int] = {"new": 4, "quick": 2, "slow": 2, "remote": 8}
 
 
 class Scheduler:
-    def __init__(self, stage: Stage, on_news: Callable[[], Awaitable[None]]) -> None:
+    def __init__(
+        self, stage: Stage, on_news: Callable[[], Awaitable[None]], only: Competition | None = None
+    ) -> None:
         """`on_news` is awaited after each change that an organiser or an entrant has made."""
         self.contests: dict[int, Contest] = {}
         self._stage, self._desk, self._on_news = stage, stage.desk, on_news
+        self._only = only
         self._nudges = -1
         self._unchecked: list[Submission] = []
         self._checks: dict[asyncio.Task[None], Submission] = {}
@@ -36,15 +39,14 @@ class Scheduler:
         self._posted: dict[str, Any] = {}
         self._busy_at = monotonic()
 
-    async def run(self, until: Callable[[], bool] = lambda: False) -> None:
+    async def run(self) -> None:
         """A failure of the arena's own ends it, with the cause."""
         try:
-            await self._step()
-            while not until():
+            while True:
+                await self._step()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS):
                         await self._stage.stirred.wait()
-                await self._step()
         finally:
             for task in self._tasks:
                 task.cancel()
@@ -87,14 +89,16 @@ class Scheduler:
 
     async def _catch_up(self) -> None:
         in_hand = {submission.id for submission in self._checks.values()}
-        self._unchecked = [each for each in await self._desk.read(unchecked_submissions) if each.id not in in_hand]
+        self._unchecked = [
+            each for each in await self._desk.read(unchecked_submissions) if each.id not in in_hand
+        ]
         hosted = await self._desk.read(list_competitions, "hosted")
         before = {spec for contest in self.contests.values() for spec in contest.specs.values()}
         for competition in hosted:
             if competition.state == "closed":
                 self.contests.pop(competition.id, None)
                 await self._desk.standings(competition, exact=True)  # a bot may have been struck out
-            else:
+            elif not self._only or self._only.id == competition.id:
                 contest = self.contests.setdefault(competition.id, Contest(self._stage, competition))
                 await contest.catch_up(competition)
         for spec in before.difference(*[contest.specs.values() for contest in self.contests.values()]):

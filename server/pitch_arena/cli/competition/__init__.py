@@ -1,0 +1,16 @@
+"""`pitch competition`"""
+
+import typer
+
+from pitch_arena.cli.competition import ending, entrants, settings
+
+app = typer.Typer(no_args_is_help=True, help="Create, run, close and report on competitions.")
+app.command("list")(settings.list_all)
+app.command()(settings.create)
+app.command()(settings.edit)
+app.command()(entrants.extend)
+app.command()(entrants.submit)
+app.command()(entrants.strike)
+app.command()(entrants.reinstate)
+app.command()(ending.close)
+app.command()(ending.report)

@@ -1,0 +1,106 @@
+"""`pitch competition close | report`"""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitch_arena.cli import options, stores
+from pitch_arena.cli.competition.settings import Name
+from pitch_arena.cli.options import Format
+from pitch_arena.cli.output import print_json, print_rows, say, show
+from pitch_arena.cli.running import INTERRUPTED, watch
+from pitch_arena.cli.standings import print_standings
+from pitch_arena.cluster.hiring import Hands
+from pitch_arena.competition import organising
+from pitch_arena.competition.hosting import Hosting, see_final_through
+from pitch_arena.competition.report import COLUMNS, Report
+from pitch_arena.competition.scheduling.final import Forecast, forecast
+from pitch_arena.folders import data_folder
+from pitch_arena.launch.system import usable_cores
+from pitch_arena.store.standings import current_standings
+from pitch_arena.text import counted
+
+_IN_A_TERMINAL = ("name", "id", "bot", "version", "place", "rating", "faults", *COLUMNS[-4:])
+
+
+def close(
+    name: Name,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show who would play, and for how long.")
+    ] = False,
+    wait: Annotated[bool, typer.Option(help="Wait for the final, and print its result.")] = True,
+    no_sandbox: options.NoSandboxOption = False,
+    style: options.FormatOption = Format.TABLE,
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Play the final among each entrant's latest bot, freeze the table, and publish the deal key.
+
+    A running server plays the final. With none, this command does.
+    """
+    with stores.opened(data, db) as store:
+        with store.writing() as connection:
+            competition = organising.hosted_named(connection, name)
+            if dry_run:
+                return _print_forecast(forecast(connection, competition, usable_cores()), style)
+            organising.begin_closing(connection, competition)
+        hosting = Hosting(store, data_folder(data), not no_sandbox, Hands(None), say)
+        if not wait or not watch(partial(see_final_through, hosting, competition)):
+            say(
+                f"{competition.name} is closing. A running server plays its final, or this command again does."
+            )
+            raise typer.Exit(INTERRUPTED if wait else 0)
+        print_standings(current_standings(store, competition, "final"), style)
+    return say(f"\nThe deal key, for pitch verify --key: {competition.key.hex()}")
+
+
+def report(
+    name: Name,
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="BOT", help="The house table (steady). Repeat it to mix bots.")
+    ] = None,
+    games: Annotated[int, typer.Option(min=0, help="Games for each bot at that table. 0 plays none.")] = 400,
+    code: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write out each counted submission.")
+    ] = None,
+    no_sandbox: options.NoSandboxOption = False,
+    style: options.FormatOption = Format.TABLE,
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Print a row for every person: what counted, its place, and its win rate against house bots.
+
+    Example: pitch competition report spring --format csv --code marking > grades.csv
+    """
+    with stores.opened(data, db) as store:
+        with store.reading() as connection:
+            competition = organising.hosted_named(connection, name)
+        grades = Report(Hosting(store, data_folder(data), not no_sandbox, Hands(), say), competition)
+        if code:
+            say(f"Wrote {counted(grades.write_code(code), 'submission')} to {code}, each under its alias")
+        if games and not watch(partial(grades.play_house_table, against or ["steady"], games)):
+            raise typer.Exit(INTERRUPTED)
+    columns = _IN_A_TERMINAL if style is Format.TABLE else COLUMNS
+    print_rows(columns, grades.rows(), style, "entrants", for_spreadsheet=True)
+
+
+def _print_forecast(coming: Forecast, style: Format) -> None:
+    rows = [
+        {
+            "entrant": entry.account.name,
+            "bot": entry.submission.label if entry.submission and not entry.left_out else None,
+            "left_out": entry.left_out or None,
+        }
+        for entry in coming.entries
+    ]
+    if style is Format.JSON:
+        print_json({**coming._asdict(), "entries": rows})
+        return
+    print_rows(["entrant", "bot", "left_out"], rows, style, "entries")
+    duration = f"{coming.seconds:.0f} s" if coming.seconds < 120 else f"{coming.seconds / 60:.0f} minutes"
+    (show if style is Format.TABLE else say)(
+        f"\nThe final: {counted(len(coming.field), 'bot')}, {counted(coming.games, 'game')}, about {duration} "
+        f"on this machine. Win rates will be known to ± {coming.margin * 100:.1f} points (95%)."
+    )

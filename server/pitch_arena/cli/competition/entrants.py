@@ -1,0 +1,77 @@
+"""`pitch competition extend | submit | strike | reinstate`"""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitch_arena.cli import options, stores
+from pitch_arena.cli.competition.settings import Name, typed_deadline
+from pitch_arena.cli.output import show
+from pitch_arena.competition import organising
+from pitch_arena.competition.accounts.enrolment import identify
+from pitch_arena.competition.deadlines import shown
+from pitch_arena.competition.submissions.intake import accept_upload
+from pitch_arena.errors import UsageError
+from pitch_arena.launch.archive import pack
+from pitch_arena.text import counted
+
+_Entrant = Annotated[
+    str, typer.Argument(metavar="ENTRANT", help="An account, or a person's id, email or name.")
+]
+_Bot = Annotated[str, typer.Argument(metavar="BOT", help="A bot's name, or name@version.")]
+
+
+def extend(
+    name: Name,
+    entrant: _Entrant,
+    deadline: Annotated[str, typer.Argument(metavar="TIME", help="Their own deadline.")],
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Give one entrant a later deadline."""
+    if not (moment := typed_deadline(deadline)):
+        raise UsageError("an extension needs a time")
+    with stores.writing(data, db) as connection:
+        account, _ = identify(connection, entrant)
+        organising.extend(connection, organising.hosted_named(connection, name), account, moment)
+    show(f"{account.name} may submit until {shown(moment)}.")
+
+
+def submit(
+    name: Name,
+    entrant: _Entrant,
+    bot: Annotated[Path, typer.Argument(metavar="BOT", help="A .py file, or a folder or zip with bot.py.")],
+    bot_name: Annotated[str | None, typer.Option("--name", help="The bot's name (the file's).")] = None,
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Submit for an entrant, whatever the deadline and their allowance."""
+    archive, called = pack(bot), bot_name or bot.resolve().stem
+    with stores.writing(data, db) as connection:
+        account, competition = identify(connection, entrant)[0], organising.hosted_named(connection, name)
+        submission = accept_upload(connection, competition, account, called, archive, datetime.now(UTC))
+    show(
+        f"Stored {submission.label} for {account.name}. The server checks it: see pitch competition close --dry-run."
+    )
+
+
+def strike(
+    name: Name,
+    bot: _Bot,
+    reason: Annotated[str, typer.Option(help="Shown to its owner.")] = "struck out by the organiser",
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Strike a bot out for good. The standings are then as if its games had not been played."""
+    with stores.writing(data, db) as connection:
+        games = organising.strike(connection, organising.hosted_named(connection, name), bot, reason)
+    show(f"Struck out {bot}, and its {counted(games, 'game')}.")
+
+
+def reinstate(name: Name, bot: _Bot, data: options.DataOption = None, db: options.DbOption = None) -> None:
+    """Put a suspended bot back in play. That version is not suspended again."""
+    with stores.writing(data, db) as connection:
+        organising.reinstate(connection, organising.hosted_named(connection, name), bot)
+    show(f"{bot} is back in play.")

@@ -1,0 +1,168 @@
+"""`pitch competition list | create | edit`"""
+
+from dataclasses import asdict
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from pitch_arena.authoring.run import table_rules
+from pitch_arena.cli import options, stores
+from pitch_arena.cli.options import Format
+from pitch_arena.cli.output import print_rows, say, show
+from pitch_arena.competition import organising
+from pitch_arena.competition.deadlines import parse_moment, shown
+from pitch_arena.competition.terms import Terms
+from pitch_arena.referee.clock import Clock
+from pitch_arena.schedule.keys import key_hash
+from pitch_arena.store.competitions import Competition, games_counted, list_competitions
+
+
+class Takes(StrEnum):
+    BOTH = "both"
+    UPLOADS = "uploads"
+    REMOTE = "remote"
+
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The competition.")]
+_Deadline = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help='Ends submissions, as "2027-05-03 23:59 Europe/Oslo", or none.'),
+]
+_Takes = Annotated[Takes | None, typer.Option(help="Which bots may enter (both).")]
+_Memory = Annotated[int | None, typer.Option(metavar="MB", help="For all of a bot's processes (512).")]
+_Games = Annotated[int | None, typer.Option("--games", help="Games for each bot on the ladder (1,000).")]
+_FinalGames = Annotated[int | None, typer.Option(help="Games for each bot in the final (as --games).")]
+_Submissions = Annotated[int | None, typer.Option(help="For each entrant (20).")]
+_Challenges = Annotated[int | None, typer.Option(help="For each entrant (10).")]
+_Bots = Annotated[int | None, typer.Option(help="Bots that an entrant may have in play (3).")]
+_MeanMove = Annotated[float | None, typer.Option(metavar="SECONDS", help="Slower bots are suspended (0.05).")]
+
+
+def list_all(
+    style: options.FormatOption = Format.TABLE, data: options.DataOption = None, db: options.DbOption = None
+) -> None:
+    """List hosted competitions and local tournaments, newest first."""
+    with stores.reading(data, db) as connection:
+        rows = [
+            _row(each) | {"games": games_counted(connection, each)} for each in list_competitions(connection)
+        ]
+    keys = ["key_hash", "key"] * (style is not Format.TABLE)
+    print_rows(["name", "kind", "state", "games", "deadline", *keys], rows, style, "competitions")
+
+
+def create(
+    name: Name,
+    rules: options.RulesOption = None,
+    players: options.PlayersOption = None,
+    move_time: options.MoveTimeOption = None,
+    bank: options.BankOption = None,
+    start_time: options.StartTimeOption = None,
+    deadline: _Deadline = None,
+    takes: _Takes = None,
+    memory: _Memory = None,
+    games: _Games = None,
+    final_games: _FinalGames = None,
+    submissions_per_day: _Submissions = None,
+    challenges_per_day: _Challenges = None,
+    bots_per_entrant: _Bots = None,
+    mean_move_time: _MeanMove = None,
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Open a competition, with the house bots in it.
+
+    Example: pitch competition create spring --deadline "2027-05-03 23:59 Europe/Oslo"
+    """
+    limits = submissions_per_day, challenges_per_day, bots_per_entrant, mean_move_time
+    terms = _changed(Terms(), takes, memory, games, final_games, *limits)
+    chosen, clock = table_rules(rules, players, lambda _: 4), Clock().changed(move_time, bank, start_time)
+    ends = typed_deadline(deadline) if deadline else None
+    with stores.writing(data, db) as connection:
+        competition = organising.open_competition(connection, name, chosen, clock, terms, ends)
+    _describe(competition)
+
+
+def edit(
+    name: Name,
+    rules: options.RulesOption = None,
+    players: options.PlayersOption = None,
+    move_time: options.MoveTimeOption = None,
+    bank: options.BankOption = None,
+    start_time: options.StartTimeOption = None,
+    deadline: _Deadline = None,
+    takes: _Takes = None,
+    memory: _Memory = None,
+    games: _Games = None,
+    final_games: _FinalGames = None,
+    submissions_per_day: _Submissions = None,
+    challenges_per_day: _Challenges = None,
+    bots_per_entrant: _Bots = None,
+    mean_move_time: _MeanMove = None,
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Change the deadline or the limits. The rules are fixed once there are games."""
+    limits = submissions_per_day, challenges_per_day, bots_per_entrant, mean_move_time
+    with stores.writing(data, db) as connection:
+        before = organising.hosted_named(connection, name)
+        competition = organising.edit(
+            connection,
+            before,
+            rules=table_rules(rules or before.rules, players, lambda _: before.rules.players),
+            clock=before.clock.changed(move_time, bank, start_time),
+            settings=asdict(_changed(Terms.of(before), takes, memory, games, final_games, *limits)),
+            deadline=typed_deadline(deadline) if deadline else before.deadline,
+        )
+    _describe(competition)
+
+
+def typed_deadline(text: str) -> datetime | None:
+    if text.strip().lower() == "none":
+        return None
+    moment, is_local = parse_moment(text)
+    if is_local:
+        say(f"That time names no zone, so it is taken in this server's: {shown(moment)}")
+    return moment
+
+
+def _changed(
+    terms: Terms,
+    takes: Takes | None,
+    memory: int | None,
+    games: int | None,
+    final: int | None,
+    *limits: float | None,
+) -> Terms:
+    names = "submissions_per_day", "challenges_per_day", "bots_per_entrant", "mean_move_time"
+    final_follows = final is None and terms.final_games == terms.games_per_bot
+    return terms.changed(
+        takes_uploads=takes and takes is not Takes.REMOTE,
+        takes_remote=takes and takes is not Takes.UPLOADS,
+        memory_mb=memory,
+        games_per_bot=games,
+        final_games=games if final_follows else final,
+        **dict(zip(names, limits, strict=True)),
+    )
+
+
+def _row(competition: Competition) -> dict[str, Any]:
+    return {
+        "name": competition.name,
+        "kind": competition.kind,
+        "state": competition.state,
+        "deadline": competition.deadline and shown(competition.deadline),
+        "key_hash": key_hash(competition.key),
+        "key": competition.key.hex() if competition.state == "closed" else None,
+    }
+
+
+def _describe(competition: Competition) -> None:
+    terms = ", ".join(
+        f"{name.replace('_', ' ')} {value}" for name, value in asdict(Terms.of(competition)).items()
+    )
+    show(
+        f"{competition.name} is open. Deadline: {shown(competition.deadline) if competition.deadline else 'none'}"
+    )
+    show(f"Terms: {terms}\nHash of the deal key: {key_hash(competition.key)}")

@@ -1,0 +1,46 @@
+"""`pitch connect`"""
+
+import asyncio
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from pitch_arena.cli import options
+from pitch_arena.cli.options import BOT_HELP
+from pitch_arena.cli.output import say
+from pitch_arena.competition.client.calls import calling
+from pitch_arena.competition.client.connection import Connection
+from pitch_arena.competition.client.login import find_login
+from pitch_arena.competition.client.relay import Relay
+from pitch_arena.competition.names import checked_bot_name
+from pitch_arena.folders import data_folder
+from pitch_arena.launch.log import Log, new_run_folder
+from pitch_arena.launch.spec import find_bot
+from pitch_arena.venue import log_path
+
+
+def connect(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)],
+    name: Annotated[str | None, typer.Option(help="Its name in the competition (the file's).")] = None,
+    competition: options.CompetitionOption = None,
+    server: options.ServerOption = None,
+    tls_ca: options.TlsCaOption = None,
+    insecure: options.InsecureOption = False,
+    data: options.DataOption = None,
+) -> None:
+    """Play in a competition from this machine, with any language or package.
+
+    The bot is scheduled only while this runs. Ctrl-C finishes the games in play, and then leaves.
+
+    Example: pitch connect mybot.py --name mybot
+    """
+    spec, login = find_bot(bot), find_login(server, tls_ca, insecure)
+    called = checked_bot_name(spec.name if name is None else name)
+    with calling(login, competition) as arena:
+        arena.account()
+        chosen = arena.competition().name
+    with closing(Log(log_path(new_run_folder(data_folder(data)), called))) as log:
+        say(f"What the bot prints goes to {log.path}")
+        asyncio.run(Connection(login, chosen, called, Relay(spec, log, say), say).play())
+    say(f"{called} has left {chosen}.")

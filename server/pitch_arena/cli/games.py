@@ -1,0 +1,90 @@
+"""`pitch games`"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pitch_arena.cli import options
+from pitch_arena.cli.options import Format
+from pitch_arena.cli.output import print_json, print_rows, say
+from pitch_arena.competition.client.calls import calling
+from pitch_arena.competition.client.login import find_login
+from pitch_arena.competition.names import folded
+from pitch_arena.records.codec import from_json
+from pitch_arena.records.record import GameRecord
+from pitch_sdk.v1.arena_pb2 import FindGamesRequest, GamesPage
+
+
+class Outcome(StrEnum):
+    WON = "won"
+    LOST = "lost"
+
+
+def games(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A bot's name, or name@version.")],
+    opponent: Annotated[str, typer.Option(metavar="NAME", help="Only games against this bot.")] = "",
+    result: Annotated[Outcome | None, typer.Option(help="Only games with this result.")] = None,
+    faulted: Annotated[bool, typer.Option("--faults", help="Only games in which it faulted.")] = False,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="Games on a page.")] = 20,
+    page: Annotated[str, typer.Option(metavar="TOKEN", help="As the previous page gave it.")] = "",
+    competition: options.CompetitionOption = None,
+    style: options.FormatOption = Format.TABLE,
+    server: options.ServerOption = None,
+    tls_ca: options.TlsCaOption = None,
+    insecure: options.InsecureOption = False,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Read this store, not a server.")] = None,
+) -> None:
+    """Find a bot's games, newest first. pitch replay shows one.
+
+    Example: pitch games mybot --opponent master --result lost
+    """
+    request = FindGamesRequest(
+        competition=competition,
+        bot=name,
+        opponent=opponent,
+        result=result,
+        faulted=faulted,
+        page_size=limit,
+        page_token=page,
+    )
+    if data:
+        found = _from_store(data, request)
+    else:
+        with calling(find_login(server, tls_ca, insecure)) as arena:
+            found = arena.find_games(request)
+    rows = [_row(from_json(line), name) for line in found.records]
+    if style is Format.JSON:
+        print_json({"games": rows, "next_page": found.next_page_token or None})
+        return
+    print_rows(["id", "bot", "result", "score", "fault", "opponents"], rows, style, "games")
+    if found.next_page_token:
+        say(f"For older games, add: --page {found.next_page_token}")
+
+
+def _from_store(data: Path, request: FindGamesRequest) -> GamesPage:
+    from pitch_arena.cli import stores
+    from pitch_arena.competition.service.public import found_games
+    from pitch_arena.store.competitions import competition_named
+
+    with stores.reading(data, None) as db:
+        request.competition = competition_named(db, request.competition or None).name
+        return found_games(db, request)
+
+
+def _row(record: GameRecord, name: str) -> dict[str, Any]:
+    seat = next(
+        n for n, bot in enumerate(record.bots) if folded(name) in map(folded, (bot, bot.rpartition("@")[0]))
+    )
+    side_of = record.rules.side_of
+    return {
+        "id": record.id,
+        "bot": record.bots[seat],
+        "result": "won" if any(record.ranks) and record.ranks[seat] == 0 else "lost",
+        "score": record.scores[seat],
+        "fault": next((fault.kind for fault in record.faults if fault.seat == seat), None),
+        "opponents": " ".join(
+            bot for other, bot in enumerate(record.bots) if side_of(other) != side_of(seat)
+        ),
+    }

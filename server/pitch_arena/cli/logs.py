@@ -1,0 +1,35 @@
+"""`pitch logs`"""
+
+from typing import Annotated
+
+import typer
+
+from pitch_arena.cli import options
+from pitch_arena.cli.output import show
+from pitch_arena.competition.client.calls import calling
+from pitch_arena.competition.client.login import find_login
+
+
+def logs(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="One of your bots.")],
+    version: Annotated[
+        int, typer.Option(min=0, max=10**9, help="Which version (the latest).", show_default=False)
+    ] = 0,
+    competition: options.CompetitionOption = None,
+    server: options.ServerOption = None,
+    tls_ca: options.TlsCaOption = None,
+    insecure: options.InsecureOption = False,
+) -> None:
+    """Show what one of your bots has printed, its faults, and why it is out of play if it is."""
+    with calling(find_login(server, tls_ca, insecure), competition) as arena:
+        found = arena.logs(name, version)
+    bot = found.submission
+    show(found.output.rstrip() or "(It has printed nothing.)")
+    if bot.state == "rejected":
+        show(f"\n{bot.report}")
+    if found.faults:
+        show("\nLatest faults:\n" + "\n".join(f"  {f.game} {f.kind}: {f.message}" for f in found.faults))
+        show(
+            f"To see one: pitch replay --server {arena.login.server} --game {found.faults[-1].game} --bot BOT"
+        )
+    show(f"\n{bot.name} version {bot.version} is {bot.state}" + f": {bot.reason}" * bool(bot.reason))

@@ -1,0 +1,71 @@
+"""`pitch serve`"""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitch_arena.cli import options, stores
+from pitch_arena.cli.output import say, show
+from pitch_arena.cli.running import collect_less
+from pitch_arena.cluster.hiring import Hands
+from pitch_arena.competition import server
+from pitch_arena.competition.addresses import DEFAULT_PORT, DEFAULT_WEB_PORT, Address
+from pitch_arena.competition.hosting import Hosting
+from pitch_arena.folders import data_folder
+from pitch_arena.web.process import serving_pages
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 is every one.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="For bots and entrants.")] = DEFAULT_PORT,
+    web_port: Annotated[int, typer.Option(min=0, max=65535, help="For the pages.")] = DEFAULT_WEB_PORT,
+    tls_cert: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Turns TLS on, for both ports.")
+    ] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="The certificate's key.")] = None,
+    insecure: options.InsecureOption = False,
+    no_sandbox: options.NoSandboxOption = False,
+    workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Host competitions: take submissions, play them in a sandbox, and serve the standings.
+
+    The first start opens a competition called open. Ctrl-C stops the server, and it goes on where it was.
+
+    Example: pitch serve --host 0.0.0.0 --tls-cert cert.pem --tls-key key.pem
+    """
+    listening = server.Listening(Address(host.strip("[]"), port), tls_cert, tls_key, insecure).checked()
+    folder, hands = data_folder(data), Hands(workers, scheduler).checked()
+    in_clear = not listening.tls and not listening.address.is_loopback
+
+    @contextmanager
+    def opened(address: Address) -> Iterator[str]:
+        login = "--insecure" * in_clear
+        with serving_pages(
+            folder, db, address.host, web_port, str(address), login_options=login, tls=listening.tls
+        ) as pages:
+            show(f"Arena: {address}\nPages: {pages}")
+            then = f"pitch login {address} {login}".strip()
+            say(
+                f"Next: pitch user add NAME prints a token. The entrant runs {then}, then pitch submit mybot.py"
+            )
+            yield pages
+
+    with stores.opened(data, db) as store, store.sole_scheduler(patience=1):
+        hosting = Hosting(store, folder, not no_sandbox, hands, say)
+        if trouble := hosting.sandbox_trouble():
+            say(
+                f"Uploads are refused, as {trouble}\nHouse and remote bots play. --no-sandbox takes uploads anyway."
+            )
+        elif no_sandbox:
+            say("Warning: submitted code runs with all your rights, and can read the store and the deal key.")
+        collect_less()
+        with suppress(KeyboardInterrupt):
+            asyncio.run(server.serve(hosting, listening, opened))
+    say("Stopped. Every finished game is stored.")

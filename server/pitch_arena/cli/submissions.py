@@ -1,0 +1,56 @@
+"""`pitch submissions`"""
+
+from datetime import datetime
+
+from pitch_arena.cli import options
+from pitch_arena.cli.options import Format
+from pitch_arena.cli.output import print_json, print_rows, show
+from pitch_arena.competition.client.calls import calling
+from pitch_arena.competition.client.login import find_login
+from pitch_arena.competition.deadlines import shown
+from pitch_arena.text import counted
+
+_COLUMNS = "name", "version", "state", "counts", "arrived", "hash", "reason"
+
+
+def submissions(
+    competition: options.CompetitionOption = None,
+    style: options.FormatOption = Format.TABLE,
+    server: options.ServerOption = None,
+    tls_ca: options.TlsCaOption = None,
+    insecure: options.InsecureOption = False,
+) -> None:
+    """List your versions and which one counts, with the deadline and today's allowance."""
+    with calling(find_login(server, tls_ca, insecure), competition) as arena:
+        found = arena.submissions()
+    values = [
+        (s.name, s.version, s.state, s.counts, s.arrived, s.content_hash, s.reason) for s in found.submissions
+    ]
+    rows = [dict(zip(_COLUMNS, row, strict=True)) for row in values]
+    if style is Format.JSON:
+        allowances = {
+            name: getattr(found, name) for name in ("submissions_left_today", "challenges_left_today")
+        }
+        print_json(
+            {
+                "competition": found.competition,
+                "deadline": found.deadline or None,
+                **allowances,
+                "submissions": rows,
+            }
+        )
+        return
+    for row, each in zip(rows, found.submissions, strict=True) if style is Format.TABLE else ():
+        arrived = shown(datetime.fromisoformat(each.arrived).astimezone())
+        row.update(counts="yes" * each.counts, arrived=arrived, hash=each.content_hash[:12] or "(remote)")
+    print_rows(_COLUMNS, rows, style, "submissions")
+    if style is Format.TABLE:
+        if not any(each.counts for each in found.submissions):
+            show("\nNothing of yours counts now. Your latest active bot does; a remote one, while connected.")
+        left = (
+            counted(found.submissions_left_today, "submission"),
+            counted(found.challenges_left_today, "challenge"),
+        )
+        show(
+            f"\nDeadline of {found.competition}: {found.deadline or 'none'}\nLeft today: {' and '.join(left)}"
+        )

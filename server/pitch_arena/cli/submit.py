@@ -1,0 +1,46 @@
+"""`pitch submit`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitch_arena.cli import options
+from pitch_arena.cli.output import say, show
+from pitch_arena.competition.client.calls import calling
+from pitch_arena.competition.client.login import find_login
+from pitch_arena.competition.names import checked_bot_name
+from pitch_arena.launch.archive import pack
+
+
+def submit(
+    bot: Annotated[Path, typer.Argument(metavar="BOT", help="A .py file, or a folder or zip with bot.py.")],
+    name: Annotated[str | None, typer.Option(help="Its name (the file's). An old name is replaced.")] = None,
+    competition: options.CompetitionOption = None,
+    server: options.ServerOption = None,
+    tls_ca: options.TlsCaOption = None,
+    insecure: options.InsecureOption = False,
+) -> None:
+    """Send a bot to a competition, and wait for its check.
+
+    If the check fails, the previous version plays on, and the exit status is 1.
+
+    Example: pitch submit mybot.py --name mybot
+    """
+    called = checked_bot_name(name if name is not None else bot.resolve().name if bot.is_dir() else bot.stem)
+    archive = pack(bot)
+    with calling(find_login(server, tls_ca, insecure), competition) as arena:
+        page = arena.competition().page
+        received = arena.submit(called, archive)
+        say(f"{received.name} version {received.version} is stored, and is being checked. You need not wait.")
+        checked = arena.await_check(received)
+    show(checked.report)
+    if checked.state != "active":
+        plays_on = (
+            f"Version {checked.active_version} plays on." if checked.active_version else "None is in play."
+        )
+        show(f"\nVersion {checked.version} is {checked.state}. {plays_on}")
+        raise typer.Exit(1)
+    show(f"\n{checked.name} version {checked.version} is playing in {checked.competition}. Follow it with:")
+    show(f"  pitch ratings {checked.competition} --server {arena.login.server}\n  pitch logs {checked.name}")
+    show(f"  {arena.reachable(page)}")

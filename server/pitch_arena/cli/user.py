@@ -1,0 +1,115 @@
+"""`pitch user`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitch_arena.cli import options, stores
+from pitch_arena.cli.options import Format
+from pitch_arena.cli.output import print_rows, say, show
+from pitch_arena.competition.accounts import enrolment, tokens
+from pitch_arena.competition.accounts.roster import read_roster
+from pitch_arena.store.accounts import all_accounts, delete_invites
+from pitch_arena.store.people import all_people
+from pitch_arena.text import counted
+
+app = typer.Typer(no_args_is_help=True, help="Make and manage entrants' accounts.")
+Who = Annotated[
+    str, typer.Argument(metavar="NAME", help="An account, or an imported person's id, email or name.")
+]
+
+
+@app.command()
+def add(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Shown in public, beside their bots.")],
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Make an account, and print its token."""
+    with stores.writing(data, db) as connection:
+        _, token = tokens.add_user(connection, name)
+    show(token)
+
+
+@app.command("import")
+def import_roster(
+    roster: Annotated[Path, typer.Argument(metavar="ROSTER", help="A CSV file with a Name column.")],
+    token_file: Annotated[
+        Path, typer.Option("--tokens", metavar="FILE", help="New tokens are added here, for a mail merge.")
+    ] = Path("tokens.csv"),
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Make accounts from a class list, with the columns Name, Id, Email and Group.
+
+    A group is one entrant. Running it again adds only who is new.
+
+    Example: pitch user import class.csv --tokens tokens.csv
+    """
+    listed = read_roster(roster)
+    with stores.writing(data, db) as connection:
+        added, regrouped = enrolment.enrol(connection, listed, roster, token_file)
+    show(f"Added {added} of the {len(listed)} listed." + f" Their tokens are in {token_file}." * bool(added))
+    for name in regrouped:
+        say(f"Warning: {name} has another group in this file, and stays in the one first imported.")
+
+
+@app.command("list")
+def list_users(
+    style: options.FormatOption = Format.TABLE, data: options.DataOption = None, db: options.DbOption = None
+) -> None:
+    """List the accounts, and the people behind them."""
+    with stores.reading(data, db) as connection:
+        accounts, people = (
+            {account.id: account for account in all_accounts(connection)},
+            all_people(connection),
+        )
+    columns = ["name", "state", *["person", "id", "email", "group"] * bool(people)]
+    listed = {person.account_id for person in people}
+    rows = [[a.name, _state(a.token_hash)] for a in accounts.values() if a.id not in listed]
+    for person in people:
+        account = accounts[person.account_id]
+        state = _state(person.token_hash or account.token_hash)
+        rows.append([account.name, state, person.name, person.roster_id, person.email, person.group_name])
+    print_rows(columns, [dict(zip(columns, row, strict=False)) for row in rows], style, "users")
+
+
+@app.command()
+def token(name: Who, data: options.DataOption = None, db: options.DbOption = None) -> None:
+    """Print a new token in place of a lost or revoked one."""
+    with stores.writing(data, db) as connection:
+        new = enrolment.replace_token(connection, name)
+    show(new)
+
+
+@app.command()
+def revoke(name: Who, data: options.DataOption = None, db: options.DbOption = None) -> None:
+    """Stop a token from working. The entrant's uploaded bots play on, unless you strike them out."""
+    with stores.writing(data, db) as connection:
+        account, person = enrolment.revoke(connection, name)
+    show(f"Revoked the token of {person.name if person else account.name}.")
+
+
+@app.command()
+def invite(
+    uses: Annotated[int, typer.Option(min=1, max=100_000, help="How many may sign up with it.")] = 100,
+    days: Annotated[float, typer.Option(min=0, max=3650, help="How long it lasts.")] = 14,
+    cancel: Annotated[bool, typer.Option("--cancel", help="End every invite instead.")] = False,
+    data: options.DataOption = None,
+    db: options.DbOption = None,
+) -> None:
+    """Print a code with which a class signs itself up."""
+    with stores.writing(data, db) as connection:
+        outcome = (
+            f"Ended {counted(delete_invites(connection), 'invite')}."
+            if cancel
+            else tokens.new_invite(connection, uses, days)
+        )
+    show(outcome)
+    if not cancel:
+        say("Each entrant runs: pitch login HOST:PORT --invite CODE --name NAME")
+
+
+def _state(token_hash: str | None) -> str:
+    return "active" if token_hash else "revoked"
