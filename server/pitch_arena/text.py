@@ -1,8 +1,10 @@
 """Keeping users' text as text, in a terminal and in a spreadsheet."""
 
+import csv
+import io
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 # Control characters but tab and newline, line separators, bidirectional overrides and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -25,6 +27,13 @@ def spreadsheet_cell(value: object) -> object:
         return value
     text = one_line(value)
     return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
+    text = io.StringIO()
+    cells = [[spreadsheet_cell(row.get(column)) for column in columns] for row in rows]
+    csv.writer(text, lineterminator="\n").writerows([columns, *cells])
+    return text.getvalue()
 
 
 def counted(number: int, noun: str) -> str:

@@ -41,10 +41,10 @@ def games(
     Example: pitch games mybot --opponent master --result lost
     """
     request = FindGamesRequest(
-        competition=competition,
+        competition=competition or "",
         bot=name,
         opponent=opponent,
-        result=result,
+        result=result or "",
         faulted=faulted,
         page_size=limit,
         page_token=page,

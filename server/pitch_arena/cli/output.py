@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from pitch_arena.cli.options import Format
-from pitch_arena.text import printable, spreadsheet_cell, table_text
+from pitch_arena.text import csv_text, printable, table_text
 
 Row = Mapping[str, object]
 
@@ -29,9 +28,7 @@ def print_json(document: object) -> None:
 
 
 def print_csv(columns: Sequence[str], rows: Iterable[Row]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([spreadsheet_cell(row.get(column)) for column in columns] for row in rows)
+    print(csv_text(columns, rows), end="")
 
 
 def print_rows(

@@ -103,7 +103,7 @@ def _open_the_first(db: Connection) -> None:
 
 
 async def _add_health_and_reflection(server: grpc.aio.Server) -> None:
-    checks = health.aio.HealthServicer()  # type: ignore[attr-defined]
+    checks = health.aio.HealthServicer()
     for name in _SERVICES:
         await checks.set(name, health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)

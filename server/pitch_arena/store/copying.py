@@ -12,7 +12,6 @@ from sqlalchemy import Connection, LargeBinary, Row, Table, func, select
 
 from pitch_arena.errors import ArenaError, UsageError
 from pitch_arena.store import (
-    entrant_tables,  # noqa: F401  (adds its tables to the metadata)
     revisions,
 )
 from pitch_arena.store.database import Store

@@ -132,4 +132,4 @@ def _matching(db: Connection, *conditions: ColumnElement[bool]) -> list[Submissi
         .where(*conditions)
         .order_by(column.id)
     )
-    return [Submission(*row) for row in db.execute(query)]
+    return list(map(Submission._make, db.execute(query)))

@@ -143,7 +143,7 @@ class Scheduler:
     async def _post_report(self) -> None:
         """For `pitch status`, and for whoever asks who would be in the final."""
         connected, workers = self._stage.connected(), self._stage.workers
-        report = {
+        report: dict[str, Any] = {
             "remote": sorted(int(spec.target) for spec in connected),
             "workers": workers.names() if workers else [],
         }

@@ -1,0 +1,87 @@
+"""Where the marks of a chart go. The templates draw them as SVG, which needs no script or inline style."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pitch_arena.ratings.standings import Row
+from pitch_arena.store.standings import Snapshot
+from pitch_arena.store.totals import Meeting
+
+LEFT, RIGHT, TOP, BOTTOM = 44, 700, 12, 232
+_SHADES = 4
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+    start: float
+    end: float
+
+    def at(self, value: float) -> float:
+        share = (min(max(value, self.low), self.high) - self.low) / ((self.high - self.low) or 1)
+        return round(self.start + share * (self.end - self.start), 1)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """A few round values, each with its place."""
+        rough = max(self.high - self.low, 1) / 5
+        size = 10 ** math.floor(math.log10(rough))
+        step = next(size * factor for factor in (1, 2, 5, 10) if size * factor >= rough)
+        values = [step * n for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+        return [(self.at(value), f"{value:,.10g}") for value in values]
+
+
+class Chart(NamedTuple):
+    lines: dict[str, list[tuple[float, float]]]
+    across: Scale
+    up: Scale
+
+
+class Cell(NamedTuple):
+    share: float
+    """Of the games that one of the two won, the row's share."""
+    shade: str
+    meeting: Meeting
+
+
+def interval_scale(rows: Sequence[Row]) -> Scale:
+    """From 0 to 100, for bars of μ ± 3σ. A newcomer's wide bar is cut off, so as not to squash the rest."""
+    settled = [row for row in rows if row.sigma < 2] or rows
+    low = min((row.rating for row in settled), default=0)
+    return Scale(low, max((row.mu + 3 * row.sigma for row in settled), default=50), 2, 98)
+
+
+def history_chart(history: Sequence[Snapshot], names: Sequence[str]) -> Chart | None:
+    series = {
+        name: [
+            (shot.games, shot.skills[name][0] - 3 * shot.skills[name][1])
+            for shot in history
+            if name in shot.skills
+        ]
+        for name in names
+    }
+    points = [point for line in series.values() for point in line]
+    if not points:
+        return None
+    games, ratings = zip(*points, strict=True)
+    # A first rating is far below the rest, so the lowest tenth is let off the chart.
+    floor = min(sorted(ratings)[len(ratings) // 10], *[line[-1][1] for line in series.values() if line])
+    across = Scale(min(games) if min(games) < max(games) else 0, max(games), LEFT, RIGHT)
+    up = Scale(floor - 1, max(ratings) + 0.5, BOTTOM, TOP)
+    return Chart(
+        {name: [(across.at(x), up.at(y)) for x, y in line] for name, line in series.items() if line},
+        across,
+        up,
+    )
+
+
+def heat_cells(meetings: Mapping[tuple[str, str], Meeting]) -> dict[tuple[str, str], Cell]:
+    cells = {}
+    for pair, meeting in meetings.items():
+        if decided := meeting.wins + meeting.losses:
+            lead = meeting.wins / decided - 0.5
+            depth = min(_SHADES, round(math.sqrt(abs(lead) * 2) * _SHADES))
+            cells[pair] = Cell(lead + 0.5, f"{'ahead' if lead > 0 else 'behind'}-{depth}", meeting)
+    return cells

@@ -1,0 +1,124 @@
+"""What each page shows. They read running totals and cached standings, and never all the games."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
+
+from pitch_arena.competition.deadlines import shown
+from pitch_arena.competition.terms import Terms
+from pitch_arena.errors import ArenaError
+from pitch_arena.ratings.standings import Standings
+from pitch_arena.schedule.keys import key_hash
+from pitch_arena.store import search, totals
+from pitch_arena.store.bots import find_versions, list_bots
+from pitch_arena.store.competitions import Competition, Stage, games_counted, list_competitions
+from pitch_arena.store.standings import cached_standings, rating_history
+from pitch_arena.web import charts
+
+COMPETITIONS_A_PAGE = 12
+BOTS_A_PAGE = 100
+GAMES_A_PAGE = 25
+_IN_HEAT_MAP = 12
+_IN_CHART = 6
+
+
+class Missing(ArenaError):
+    """There is nothing at this address."""
+
+
+class Overview(NamedTuple):
+    competition: Competition
+    standings: Standings
+    games: int
+    deadline: str
+    terms: Terms | None
+    key_hash: str
+
+
+class Filters(NamedTuple):
+    opponent: str = ""
+    result: str = ""
+    faulted: bool = False
+
+
+def overview(db: Connection, competition: Competition, stage: Stage | None = None) -> Overview:
+    stage = stage or competition.deciding_stage
+    return Overview(
+        competition,
+        cached_standings(db, competition, stage).standings or Standings(0, (), ()),
+        games_counted(db, competition, stage),
+        shown(competition.deadline) if competition.deadline else "",
+        Terms.of(competition) if competition.kind == "hosted" else None,
+        key_hash(competition.key),
+    )
+
+
+def competitions_page(db: Connection, page: int) -> dict[str, Any]:
+    found = list_competitions(db, limit=COMPETITIONS_A_PAGE + 1, offset=(page - 1) * COMPETITIONS_A_PAGE)
+    if page == 1:  # an open competition must not sink under newer tournaments
+        running = [each for each in list_competitions(db, "hosted") if each.state != "closed"]
+        listed = [*running, *[each for each in found[:COMPETITIONS_A_PAGE] if each not in running]]
+    else:
+        listed = found[:COMPETITIONS_A_PAGE]
+    return {
+        "overviews": [overview(db, each) for each in listed],
+        "page": page,
+        "more": len(found) > COMPETITIONS_A_PAGE,
+    }
+
+
+def standings_page(db: Connection, competition: Competition, page: int) -> dict[str, Any]:
+    summary, stage = overview(db, competition), competition.deciding_stage
+    rows = summary.standings.rows[(page - 1) * BOTS_A_PAGE : page * BOTS_A_PAGE]
+    leaders = [row.name for row in rows[:_IN_HEAT_MAP]]
+    return {
+        "overview": summary,
+        "rows": rows,
+        "bots": {bot.label: bot for bot in list_bots(db, competition)},
+        "scale": charts.interval_scale(rows),
+        "leaders": rows[:_IN_HEAT_MAP],
+        "heat": charts.heat_cells(totals.head_to_head(db, competition, stage, leaders)),
+        "chart": charts.history_chart(rating_history(db, competition, stage), leaders[:_IN_CHART]),
+        "page": page,
+        "more": len(summary.standings.rows) > page * BOTS_A_PAGE,
+    }
+
+
+def bot_page(
+    db: Connection, competition: Competition, name: str, filters: Filters, before: int | None
+) -> dict[str, Any]:
+    if not (named := find_versions(db, competition, name)):
+        raise Missing(f"{competition.name} has no bot of that name")
+    bot, versions = named[-1], find_versions(db, competition, named[-1].name)
+    in_final = bot.label in totals.totals_by_bot(db, competition, "final")
+    stage: Stage = "final" if in_final else "ladder"
+    summary = overview(db, competition, stage)
+    if filters.opponent and not find_versions(db, competition, filters.opponent):
+        raise Missing(f"{competition.name} has no such opponent")
+    games = search.search_games(
+        db,
+        competition,
+        bot.label,
+        opponent=filters.opponent or None,
+        result=filters.result or None,
+        faulted=filters.faulted,
+        before=before,
+        limit=GAMES_A_PAGE,
+    )
+    charted = [version.label for version in versions if version.id <= bot.id][-_IN_CHART:]
+    return {
+        "overview": summary,
+        "stage": stage,
+        "bot": bot,
+        "versions": versions[::-1],
+        "totals": totals.totals_by_bot(db, competition, "ladder"),
+        "row": next((row for row in summary.standings.rows if row.name == bot.label), None),
+        "figures": totals.stored_details(db, competition, stage).figures(bot.label),
+        "move_time": totals.mean_move_times(db, competition, stage).get(bot.label),
+        "chart": charts.history_chart(rating_history(db, competition, stage), charted[::-1]),
+        "rivals": sorted({each.name for each in list_bots(db, competition)} - {bot.name}),
+        "filters": filters,
+        "games": games,
+    }

@@ -1,0 +1,99 @@
+"""A game as the viewer shows it, one step at a time. The page's script knows no rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from pitch_arena.authoring.narration import seat_names, side_name, tell_result
+from pitch_arena.records.record import GameRecord
+from pitch_arena.records.replaying import finished_game
+from pitch_sdk.cards import NAMES, decode
+from pitch_sdk.game import ScoredHand
+
+Step = dict[str, Any]
+
+
+def game_steps(record: GameRecord) -> dict[str, Any]:
+    names, rules = seat_names(record.bots), record.rules
+    steps: list[Step] = []
+    scores: tuple[int, ...] = (0,) * rules.players
+    for number, scored in enumerate(finished_game(record).history):
+        faults = {fault.move: fault for fault in record.faults if fault.hand == number}
+        state: Step = {"hand": number, "scores": scores}
+        for move, change in enumerate(_changes(scored, names), -1):
+            state = {**state, **change, "fault": f"Fault: {faults[move].message}" if move in faults else ""}
+            steps.append(state)
+        scores = scored.scores
+    winners = [seat for seat, rank in enumerate(record.ranks) if rank == 0 and any(record.ranks)]
+    steps.append({**steps[-1], "caption": tell_result(record), "winners": winners})
+    sides = [rules.side_of(seat) for seat in range(rules.players)]
+    return {"names": names, "sides": sides if rules.teams else None, "steps": steps}
+
+
+def _changes(scored: ScoredHand, names: list[str]) -> Iterator[Step]:
+    """The deal, each bid, each card, and the score."""
+    hand, result, players = scored.hand, scored.result(), len(names)
+    held = [
+        [NAMES[code] for code in sorted(cards, key=lambda code: (code % 4, code))] for cards in hand.dealt
+    ]
+    bids: list[int | None] = [None] * players
+    won = [0] * players
+    table: Step = {"trick": [], "taker": None, "pitcher": None, "trump": None, "points": None, "actor": None}
+    caption = f"{names[hand.dealer]} deals."
+    yield {**table, "dealer": hand.dealer, "held": held, "bids": bids, "won": won, "caption": caption}
+
+    for made, (seat, amount) in enumerate(result.bids, 1):
+        bids = _with(bids, seat, amount)
+        caption = f"{names[seat]} bids {amount}." if amount else f"{names[seat]} passes."
+        pitcher = hand.pitcher if made == players and not hand.thrown_in else None
+        caption += "" if pitcher is None else f" {names[pitcher]} will pitch for {hand.high_bid}."
+        yield {"bids": bids, "actor": seat, "pitcher": pitcher, "caption": caption}
+
+    for trick in result.tricks:
+        trump = decode(hand.played[:1])[0].suit
+        for count, (seat, card) in enumerate(trick.plays, 1):
+            held = _with(held, seat, [each for each in held[seat] if each != str(card)])
+            caption = f"{names[seat]} plays {_spelled(str(card))}."
+            caption += f" Trump is {trump.name.lower()}." * (count == 1 and not any(won))
+            taker = trick.winner if count == players else None
+            if taker is not None:
+                won = _with(won, taker, won[taker] + 1)
+                caption += f" {names[taker]} takes the trick."
+            cards = [(player, str(played)) for player, played in trick.plays[:count]]
+            yield {
+                "held": held,
+                "trick": cards,
+                "taker": taker,
+                "won": won,
+                "actor": seat,
+                "trump": str(trump),
+                "caption": caption,
+            }
+
+    yield {"trick": [], "taker": None, "actor": None, "scores": scored.scores, **_reckoning(scored, names)}
+
+
+def _reckoning(scored: ScoredHand, names: list[str]) -> Step:
+    hand, outcome = scored.hand, scored.outcome
+    if hand.thrown_in or hand.pitcher is None:
+        return {"caption": "Everyone passed, so the hand is thrown in."}
+    points = [
+        (point.capitalize(), "nobody" if side is None else side_name(side, hand.rules, names))
+        for point, side in outcome.points._asdict().items()
+        if point != "smudge" or side is not None
+    ]
+    verdict = "is set back" if outcome.set_back else "makes the bid of"
+    return {
+        "points": points,
+        "setBack": outcome.set_back,
+        "caption": f"{names[hand.pitcher]} {verdict} {hand.high_bid}.",
+    }
+
+
+def _with(values: list[Any], seat: int, value: object) -> list[Any]:
+    return [*values[:seat], value, *values[seat + 1 :]]
+
+
+def _spelled(card: str) -> str:
+    return card[0].replace("T", "10") + "♣♦♥♠"["CDHS".index(card[1])]
