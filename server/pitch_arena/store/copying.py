@@ -11,9 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, LargeBinary, Row, Table, func, select
 
 from pitch_arena.errors import ArenaError, UsageError
-from pitch_arena.store import (
-    revisions,
-)
+from pitch_arena.store import revisions
 from pitch_arena.store.database import Store
 from pitch_arena.store.tables import games, metadata
 

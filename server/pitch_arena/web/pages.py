@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -14,7 +15,7 @@ from pitch_arena.schedule.keys import key_hash
 from pitch_arena.store import search, totals
 from pitch_arena.store.bots import find_versions, list_bots
 from pitch_arena.store.competitions import Competition, Stage, games_counted, list_competitions
-from pitch_arena.store.standings import cached_standings, rating_history
+from pitch_arena.store.standings import Snapshot, cached_standings, rating_history
 from pitch_arena.web import charts
 
 COMPETITIONS_A_PAGE = 12
@@ -80,7 +81,7 @@ def standings_page(db: Connection, competition: Competition, page: int) -> dict[
         "scale": charts.interval_scale(rows),
         "leaders": rows[:_IN_HEAT_MAP],
         "heat": charts.heat_cells(totals.head_to_head(db, competition, stage, leaders)),
-        "chart": charts.history_chart(rating_history(db, competition, stage), leaders[:_IN_CHART]),
+        "chart": charts.history_chart(_history(db, summary, stage), leaders[:_IN_CHART]),
         "page": page,
         "more": len(summary.standings.rows) > page * BOTS_A_PAGE,
     }
@@ -117,8 +118,15 @@ def bot_page(
         "row": next((row for row in summary.standings.rows if row.name == bot.label), None),
         "figures": totals.stored_details(db, competition, stage).figures(bot.label),
         "move_time": totals.mean_move_times(db, competition, stage).get(bot.label),
-        "chart": charts.history_chart(rating_history(db, competition, stage), charted[::-1]),
+        "chart": charts.history_chart(_history(db, summary, stage), charted[::-1]),
         "rivals": sorted({each.name for each in list_bots(db, competition)} - {bot.name}),
         "filters": filters,
         "games": games,
     }
+
+
+def _history(db: Connection, summary: Overview, stage: Stage) -> list[Snapshot]:
+    """The snapshots, ending on the table that the page shows."""
+    table = summary.standings
+    now = Snapshot(table.games, datetime.now(UTC), {row.name: [row.mu, row.sigma] for row in table.rows})
+    return [*[shot for shot in rating_history(db, summary.competition, stage) if shot.games < now.games], now]
