@@ -18,10 +18,10 @@ def best_suit(hand: Sequence[Card], rules: Rules) -> tuple[float, Suit]:
         suits.setdefault(card.suit, []).append(card.rank)
     side_strength = {suit: ranks.count(ACE) + ranks.count(KING) / 2 for suit, ranks in suits.items()}
     total = sum(side_strength.values())
-    return max([(_worth(ranks, total - side_strength[suit], rules), suit) for suit, ranks in suits.items()])
+    return max([(suit_worth(ranks, total - side_strength[suit], rules), suit) for suit, ranks in suits.items()])
 
 
-def _worth(trumps: list[int], side_strength: float, rules: Rules) -> float:
+def suit_worth(trumps: list[int], side_strength: float, rules: Rules) -> float:
     opponents = rules.players // 2 if rules.teams else rules.players - 1
     out_there = 6 * opponents / _UNSEEN  # the chance that an opponent holds a given card
     harmless = 1 - out_there

@@ -1,0 +1,98 @@
+"""One hand, played on many deals at once. All deals are at the same move, but not with the same seat."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pitch_bots.master.bits import BEATS, BIT, GAME_VALUE, TRUMP_JACK, Array
+from pitch_sdk import Rules
+
+_ZERO = np.zeros(1, np.intp)
+
+
+@dataclass(slots=True)
+class Table:
+    """What everyone has seen. It is never changed in place."""
+
+    rules: Rules
+    pitcher: Array
+    turn: Array
+    cards: tuple[Array, ...]
+    seats: tuple[Array, ...]
+    """Who played each of the cards."""
+    takers: tuple[Array, ...]
+    gone: Array
+    led: Array
+    best: Array
+    winner: Array
+    """Who is winning the trick in play."""
+    stake: Array
+    """What that trick is worth so far, where a ten is 10 and the jack of trumps 32."""
+
+    @staticmethod
+    def opening(rules: Rules, pitcher: Array) -> Table:
+        return Table(rules, pitcher, pitcher, (), (), (), np.zeros(1, np.int64), _ZERO, _ZERO, pitcher, _ZERO)
+
+    @property
+    def place(self) -> int:
+        """How many cards are in the trick."""
+        return len(self.cards) % self.rules.players
+
+    @property
+    def cards_left(self) -> int:
+        """In the hand of the seat to move."""
+        return 6 - len(self.takers)
+
+    def after(self, card: Array) -> Table:
+        players, place, seat = self.rules.players, self.place, self.turn
+        worth = _STAKE.take(card)
+        if place == 0:
+            led, best, winner, stake = card >> 4, card, seat, worth
+        else:
+            beats = BEATS.take(self.best * 64 + card)
+            led, stake = self.led, self.stake + worth
+            best, winner = np.where(beats, card, self.best), np.where(beats, seat, self.winner)
+        if place == players - 1:
+            takers, turn = (*self.takers, winner), winner
+        else:
+            takers, turn = self.takers, _NEXT[players].take(seat)
+        cards, seats, gone = (*self.cards, card), (*self.seats, seat), self.gone | BIT.take(card)
+        return Table(self.rules, self.pitcher, turn, cards, seats, takers, gone, led, best, winner, stake)
+
+    def only(self, deals: Array) -> Table:
+        def part(values: Array) -> Array:
+            return values if len(values) == 1 else values.take(deals)
+
+        lists = {name: tuple(map(part, getattr(self, name))) for name in ("cards", "seats", "takers")}
+        names = "pitcher", "turn", "gone", "led", "best", "winner", "stake"
+        return replace(self, **lists, **{name: part(getattr(self, name)) for name in names})
+
+
+class Hands:
+    """Everyone's cards, by slot, seat and deal. A seat's unplayed cards are in its first slots."""
+
+    def __init__(self, slots: Array) -> None:
+        self.slots = np.array(slots, order="C")
+        self.count = slots.shape[2]
+        self._flat = self.slots.reshape(len(slots), -1)
+        self._dealt = np.bitwise_or.reduce(BIT.take(self._flat), axis=0)
+        self._deals = np.arange(self.count)
+
+    def of_turn(self, table: Table) -> tuple[Array, Array]:
+        """The cards of the seat to move, by slot and deal, and as a set."""
+        columns = table.turn * self.count + self._deals
+        return self._flat[: table.cards_left].take(columns, axis=1), self._dealt.take(columns) & ~table.gone
+
+    def play(self, table: Table, slot: Array) -> Table:
+        columns = table.turn * self.count + self._deals
+        places, everything = slot * self._flat.shape[1] + columns, self._flat.reshape(-1)
+        card = everything.take(places)
+        everything[places] = self._flat[table.cards_left - 1].take(columns)
+        return table.after(card)
+
+
+_STAKE = GAME_VALUE.copy()
+_STAKE[TRUMP_JACK] = 32
+_NEXT = {players: np.roll(np.arange(players), -1) for players in range(2, 8)}
