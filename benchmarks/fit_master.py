@@ -4,7 +4,7 @@ The policy plays itself. At each turn every legal card is tried, the hand is fin
 scores move along the gradient of the points gained (with a bonus for keeping its options open). The odds
 of winning from given scores are then fitted to whole games. No other bot's card play is used.
 
-    python benchmarks/fit_master.py        # about a quarter of an hour on one core
+    python benchmarks/fit_master.py        # about ten minutes on one core
 """
 
 import argparse
@@ -104,8 +104,13 @@ def fit_odds(rules: Rules, policy: Policy, games: int = 150_000) -> Array:
     start = rules.target - needs
     scores, winners, playing = start, np.full(games, NOBODY), np.arange(games)
     for _ in range(rules.max_hands):
-        drawn, turned = rng.integers(len(bids), size=len(playing)), rng.integers(rules.sides, size=len(playing))
-        takers = np.where(bank.takers[:, drawn] == NOBODY, NOBODY, (bank.takers[:, drawn] + turned) % rules.sides)
+        drawn, turned = (
+            rng.integers(len(bids), size=len(playing)),
+            rng.integers(rules.sides, size=len(playing)),
+        )
+        takers = np.where(
+            bank.takers[:, drawn] == NOBODY, NOBODY, (bank.takers[:, drawn] + turned) % rules.sides
+        )
         points = Points(takers, (bank.pitcher[drawn] + turned) % rules.sides, bank.swept[drawn])
         scores, out = settle(rules, points, bids[drawn], scores)
         winners[playing] = out
@@ -118,7 +123,9 @@ def fit_odds(rules: Rules, policy: Policy, games: int = 150_000) -> Array:
     # Sums of a few smooth terms, since one odd entry would make a bot aim for that score.
     leader, own = np.indices((LEADS, NEEDS)) + 1.0
     gap = np.maximum(own - leader, 0)
-    terms = np.array([gap, np.log(own), 1 / own, own == 1, own == 2, gap / leader, gap / leader**0.5, np.log1p(gap)])
+    terms = np.array(
+        [gap, np.log(own), 1 / own, own == 1, own == 2, gap / leader, gap / leader**0.5, np.log1p(gap)]
+    )
     cases, weights = terms.reshape(len(terms), -1)[:, places], np.zeros(len(terms))
     for _ in range(12):  # Newton's method
         chances = np.exp(np.tensordot(weights, cases, 1))
@@ -131,7 +138,7 @@ def fit_odds(rules: Rules, policy: Policy, games: int = 150_000) -> Array:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=1200, help="for the default rules; others get a tenth")
+    parser.add_argument("--steps", type=int, default=700, help="for the default rules; others get a tenth")
     steps = parser.parse_args().steps
     sizes = [[Rules(players=4), Rules(players=4), Rules(players=3)], [Rules(players=2)]]
     sizes += [[Rules(players=n) for n in (5, 6, 7)], [Rules(players=n, teams=True) for n in (4, 4, 6)]]

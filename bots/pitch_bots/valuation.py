@@ -18,7 +18,9 @@ def best_suit(hand: Sequence[Card], rules: Rules) -> tuple[float, Suit]:
         suits.setdefault(card.suit, []).append(card.rank)
     side_strength = {suit: ranks.count(ACE) + ranks.count(KING) / 2 for suit, ranks in suits.items()}
     total = sum(side_strength.values())
-    return max([(suit_worth(ranks, total - side_strength[suit], rules), suit) for suit, ranks in suits.items()])
+    return max(
+        [(suit_worth(ranks, total - side_strength[suit], rules), suit) for suit, ranks in suits.items()]
+    )
 
 
 def suit_worth(trumps: list[int], side_strength: float, rules: Rules) -> float:

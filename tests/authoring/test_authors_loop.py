@@ -56,7 +56,8 @@ def test_the_summarys_replay_command_fails_on_the_very_same_state(tmp_path):
     command = shlex.split(summary.partition("Replay: pitch")[2].splitlines()[0])
     assert failure in pitch(*command, status=1).stdout
     assert (
-        "(Pdb) 6" in pitch(*command, "--pdb", status=1, input="p len(view.hand) + len(view.tricks)\n").stdout
+        "(Pdb) 6"
+        in pitch(*command, "--pdb", status=1, env={}, input="p len(view.hand) + len(view.tricks)\n").stdout
     )
     write_bot(bot)
     assert "with no fault" in pitch(*command).stdout

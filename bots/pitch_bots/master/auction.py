@@ -30,7 +30,9 @@ class Auction(NamedTuple):
 def suit_worths(rules: Rules, held: Array) -> Array:
     """The points to expect with each suit as trump, by suit and deal."""
     honours = np.bitwise_count(held & _ACES) + np.bitwise_count(held & _KINGS) / 2
-    return np.asarray(_worth_table(rules.players, rules.teams, rules.low).take(held >> _SHIFTS & ONE_SUIT) + 0.1 * honours)
+    return np.asarray(
+        _worth_table(rules.players, rules.teams, rules.low).take(held >> _SHIFTS & ONE_SUIT) + 0.1 * honours
+    )
 
 
 def most_bid(rules: Rules, worth: Array, rng: np.random.Generator) -> Array:
@@ -45,12 +47,17 @@ def bid_on(rules: Rules, auction: Auction, seats: Sequence[int], dealer: int, li
         bids = (limit >= least) & ~((high > 0) & ((pitcher - seat) % rules.sides == 0))
         if seat == dealer and rules.all_pass == "stick":
             bids |= high == 0
-        high, pitcher = np.where(bids, least if seat == dealer else limit, high), np.where(bids, seat, pitcher)
+        high, pitcher = (
+            np.where(bids, least if seat == dealer else limit, high),
+            np.where(bids, seat, pitcher),
+        )
     return Auction(high, pitcher)
 
 
 def least_bid(rules: Rules, high: Array, is_dealer: bool) -> Array:
-    matchable = {"never": False, "always": True, "below_four": high < 4, "four_only": high == 4}[rules.dealer_match]
+    matchable = {"never": False, "always": True, "below_four": high < 4, "four_only": high == 4}[
+        rules.dealer_match
+    ]
     return np.asarray(np.maximum(high + 1 - (matchable & np.bool_(is_dealer)), rules.min_bid))
 
 
@@ -86,5 +93,7 @@ def _worth_table(players: int, teams: bool, low: str) -> Array:
     for length in range(1, 7):
         for ranks in combinations(range(2, 15), length):
             own_honours = (14 in ranks) + (13 in ranks) / 2
-            table[sum(1 << rank - 2 for rank in ranks)] = suit_worth(list(ranks), 0, rules) - 0.1 * own_honours
+            table[sum(1 << rank - 2 for rank in ranks)] = (
+                suit_worth(list(ranks), 0, rules) - 0.1 * own_honours
+            )
     return table

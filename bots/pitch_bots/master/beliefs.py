@@ -25,7 +25,9 @@ class Beliefs:
         self.table = Table.opening(view.rules, np.array([view.pitcher or 0]))
         self._plays: list[list[tuple[Table, Array]]] = [[] for _ in range(view.rules.players)]
         plays = [*[play for trick in view.tricks for play in trick.plays], *view.trick]
-        for (seat, _), card in zip(plays, numbers([card for _, card in plays], view.trump)[:, None], strict=True):
+        for (seat, _), card in zip(
+            plays, numbers([card for _, card in plays], view.trump)[:, None], strict=True
+        ):
             self._plays[seat].append((self.table, card))
             self.table = self.table.after(card)
 

@@ -20,7 +20,7 @@ _HABIT = 0.0006  # of a win, for each unit of the policy's log-odds: it outweigh
 
 
 class Master(Bot):
-    samples = 256
+    samples = 128
     """Deals for each decision. The count, and never the clock, ends a search."""
 
     def __init__(self) -> None:
@@ -83,13 +83,17 @@ class _Search:
         trump = worths[rival, :, np.arange(self._samples)].argmax(axis=1)
         defended = points_of(self._policy.finish(Table.opening(rules, rival), Hands(deals ^ trump * 16)))
         pitched = self._pitched(deals, self._likely_pitches(2))
-        thrown_in = chance_to_win(rules, self._odds, rules.side_of(view.seat), self._scores, np.array([NOBODY]))
+        thrown_in = chance_to_win(
+            rules, self._odds, rules.side_of(view.seat), self._scores, np.array([NOBODY])
+        )
 
         def chance_after(bid: int) -> float:
             high, pitcher = auction_after(bid)
             chances = np.where(high, self._chances(defended, high), thrown_in)
             if bid:
-                chances = np.where(pitcher == view.seat, self._chances(pitched, bid).reshape(-1, self._samples), chances)
+                chances = np.where(
+                    pitcher == view.seat, self._chances(pitched, bid).reshape(-1, self._samples), chances
+                )
             return float(self._means(chances).max())
 
         return max(bids, key=chance_after)

@@ -13,7 +13,9 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 
 
 def policy_name(rules: Rules) -> str:
-    table = "teams" if rules.teams else "two" if rules.players == 2 else "few" if rules.players <= 4 else "many"
+    table = (
+        "teams" if rules.teams else "two" if rules.players == 2 else "few" if rules.players <= 4 else "many"
+    )
     return f"policy {table} {'any time' if rules.trump_any_time else 'follow'}"
 
 

@@ -5,6 +5,8 @@ It sees only what the seat to move may know, so a rollout does not play as if th
 
 from __future__ import annotations
 
+from functools import cache
+
 import numpy as np
 
 from pitch_bots.master.bits import BEATS, HIGHER, ONE_SUIT, SUIT_MASK, TRUMP_JACK, WHOLE_DECK, Array
@@ -17,7 +19,6 @@ _ILLEGAL = (13 * 2 + 7) * 2 * 4
 KINDS = _ILLEGAL + 12
 """A card's kind: its rank, whether it may be Low, whether it wins so far, and how many unseen cards top it."""
 SITUATIONS = (5 * 2 * 3 * 4, 3 * 3 * 4 * 5, 3 * 3 * 4 * 2 * 2)
-_OFFSETS = np.cumsum((0, *SITUATIONS[:-1]))
 NEVER = -(1 << 16)
 
 
@@ -50,34 +51,43 @@ class Policy:
 
 
 def features(table: Table, cards: Array, held: Array) -> list[Array]:
-    """For each of the three views of the situation, where each card's score is in the flattened weights."""
+    """For each of three views of the situation, where each card's score is in the flattened weights.
+
+    A search spends most of its time here, so each fact is looked up as its share of the place.
+    """
     rules, place, trick = table.rules, table.place, len(table.takers)
     seen = table.gone | held
-    unseen = seen ^ WHOLE_DECK
+    unseen, trumps = seen ^ WHOLE_DECK, held & ONE_SUIT
+    seating = _seating(rules.players, rules.sides, place, trick)
+    in_trick, in_hand, outlook = seating.take(table.turn * 64 + table.pitcher * 8 + table.winner, axis=1)
+    in_hand = in_hand + _TRUMPS_HELD.take(trumps)
+    outlook = outlook + _TRUMPS_GONE.take(table.gone & ONE_SUIT) + _JACK_HELD.take(trumps)
     if place:
         can_follow = (held & SUIT_MASK.take(table.led)) != 0
-        duty = (table.led + 1 + 4 * rules.trump_any_time) * can_follow
-        kinds = _KIND.take((duty * 64 + table.best) * 64 + cards)
+        duty = _DUTIES[rules.trump_any_time].take(table.led) * can_follow
+        kinds = _KIND.take(duty + table.best * 64 + cards)
+        in_trick = in_trick + _STAKES.take(table.stake) + _TRUMP_LED.take(table.led)
+        outlook += _TRUMP_WINNING.take(table.best) + ((HIGHER.take(table.best) & unseen) == 0) * KINDS
     else:
         kinds = (_KIND_TO_LEAD if trick else _KIND_TO_PITCH).take(cards)
-    kinds += _UP_TO_THREE.take(np.bitwise_count(HIGHER.take(cards) & unseen))
+    detail = np.minimum(np.bitwise_count(HIGHER.take(cards) & unseen), 3)
     if rules.low == "captured":
-        kinds += (cards == _LOWEST.take(seen & ONE_SUIT)) * 8
+        detail += (cards == _LOWEST.take(seen & ONE_SUIT)).view(np.uint8) * 8
+    kinds += detail
+    return [kinds + in_trick, kinds + in_hand, kinds + outlook]
 
-    to_come = rules.players - 1 - place
+
+@cache
+def _seating(players: int, sides: int, place: int, trick: int) -> Array:
+    """The part of each view that depends on who is to move, who pitched and who is winning the trick."""
+    seat, pitcher, winner = np.indices((8, 8, 8)).reshape(3, -1)
+    to_come = players - 1 - place
     stance = 0 if place == 0 else 1 if to_come else 2
-    relation = _RELATIONS[rules.players, rules.sides]
-    to_pitcher = relation.take(table.turn * 8 + table.pitcher)
-    role = np.where(to_pitcher == 0, 0, 1 + (to_pitcher <= to_come))
-    trumps = _UP_TO_THREE.take(np.bitwise_count(held & ONE_SUIT))
-    outlook = _TRUMPS_GONE.take(table.gone & ONE_SUIT) + (held >> TRUMP_JACK & 1) * 16
-    in_trick = np.zeros(1, np.intp)
-    if place:
-        winner = np.where(relation.take(table.turn * 8 + table.winner) == 0, 2, table.winner == table.pitcher)
-        in_trick = (1 + min(to_come, 3)) * 24 + (table.led == 0) * 12 + winner * 4 + _STAKES.take(table.stake)
-        outlook = outlook + (table.best < 16) * 2 + ((HIGHER.take(table.best) & unseen) == 0)
-    situations = in_trick, role * 20 + trumps * 5 + (stance * 60 + trick), outlook + stance * 48
-    return [kinds + (situation + offset) * KINDS for situation, offset in zip(situations, _OFFSETS, strict=True)]
+    role = np.where((pitcher - seat) % sides == 0, 0, 1 + ((pitcher - seat) % players <= to_come))
+    winning = np.where((winner - seat) % sides == 0, 2, winner == pitcher)
+    in_trick = ((1 + min(to_come, 3)) * 24 + winning * 4) * bool(place)
+    views = in_trick, stance * 60 + role * 20 + trick, np.full_like(seat, stance * 48)
+    return np.asarray((np.array(views) + np.cumsum((0, *SITUATIONS[:-1]))[:, None]) * KINDS)
 
 
 def _kinds() -> Array:
@@ -88,18 +98,17 @@ def _kinds() -> Array:
     return np.where(is_legal, rank_class * 8 + BEATS[best, card] * 4, _ILLEGAL)
 
 
-def _relations(players: int, sides: int) -> Array:
-    """By two seats: 0 if they are on one side, else how many turns after the first the second comes."""
-    seat, other = np.indices((8, 8))
-    return np.where((other - seat) % sides == 0, 0, (other - seat) % players)
-
-
 _KIND = _kinds()
 _KIND_TO_LEAD, _KIND_TO_PITCH = _KIND[0, 12].copy(), _KIND[1, 12].copy()
+_DUTIES = [(np.arange(4) + first) * 64 * 64 for first in (1, 5)]
 _SLOTS = np.arange(6, dtype=np.int32)[:, None]
-_UP_TO_THREE = np.minimum(np.arange(16), 3)
-_STAKES = np.digitize(np.arange(256), (3, 10, 32))
-_RELATIONS = {(n, sides): _relations(n, sides) for n in range(2, 8) for sides in (2, n)}
-_holdings = np.arange(ONE_SUIT + 1)
-_LOWEST = np.where(_holdings, np.bitwise_count((_holdings & -_holdings) - 1), -1)
-_TRUMPS_GONE = np.digitize(np.bitwise_count(_holdings), (2, 4, 6)) * 4 + (_holdings >> TRUMP_JACK & 1) * 32
+_STAKES = np.digitize(np.arange(256), (3, 10, 32)) * KINDS
+_TRUMP_LED = (np.arange(4) == 0) * 12 * KINDS
+_TRUMP_WINNING = (np.arange(64) < 16) * 2 * KINDS
+
+_trumps = np.arange(ONE_SUIT + 1)
+_count, _has_jack = np.bitwise_count(_trumps).astype(np.intp), _trumps >> TRUMP_JACK & 1
+_LOWEST = np.where(_trumps, np.bitwise_count((_trumps & -_trumps) - 1).astype(np.intp), -1)
+_TRUMPS_HELD = np.minimum(_count, 3) * 5 * KINDS
+_JACK_HELD = _has_jack * 16 * KINDS
+_TRUMPS_GONE = (np.digitize(_count, (2, 4, 6)) * 4 + _has_jack * 32) * KINDS

@@ -1,0 +1,113 @@
+"""A real `pitch serve` on loopback, and the people who use it."""
+
+import itertools
+import json
+import signal
+import subprocess
+
+import pytest
+
+from pitch_arena.cluster.joining import sandbox_trouble
+from support.commands import pitch, start_pitch, wait_until
+from support.postgres import free_port
+
+_numbers = itertools.count(1)
+
+
+def needs_sandbox():
+    if trouble := sandbox_trouble():
+        pytest.skip(trouble)
+
+
+class Server:
+    """Its first competition is made beforehand and is tiny, so that the house bots are soon idle."""
+
+    def __init__(self, folder, *options, db=None):
+        self.folder, self.data, self._options = folder, folder / "store", options
+        self.store = ["--data", self.data, *(["--db", db] if db else [])]
+        self.port, self.web_port = free_port(), free_port()
+        self.address, self.pages = f"127.0.0.1:{self.port}", f"http://127.0.0.1:{self.web_port}"
+        self.rules = folder / "short.toml"
+        self.rules.write_text("target = 3\nmax_hands = 3")
+        self.first = self.competition("--games", 1)
+
+    def __enter__(self):
+        ports = "--port", self.port, "--web-port", self.web_port
+        with (self.folder / "serve.log").open("a") as log:
+            self.process = start_pitch("serve", *ports, *self.store, *self._options, stderr=log)
+        assert self.process.stdout.readline().startswith("Arena: "), self.log()
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            assert self.stop() == 0, self.log()
+        assert "Traceback" not in self.log(), self.log()
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        try:
+            self.process.communicate(timeout=60)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+        return self.process.wait()
+
+    def restart(self, how=signal.SIGKILL):
+        self.stop(how)
+        self.__enter__()
+
+    def log(self):
+        return (self.folder / "serve.log").read_text()
+
+    def organise(self, *arguments, **options):
+        return pitch(*arguments, *self.store, **options)
+
+    def ask(self, *arguments):
+        return json.loads(self.organise(*arguments, "--format", "json").stdout)
+
+    def competition(self, *options):
+        name = f"cup{next(_numbers)}"
+        self.organise("competition", "create", name, "--rules", self.rules, "--games", 8, *options)
+        return name
+
+    def entrant(self, competition, name=None):
+        name = name or f"user{next(_numbers)}"
+        return Entrant(self, competition, self.organise("user", "add", name).stdout.strip(), name)
+
+    def rows(self, competition):
+        return {row["name"]: row for row in self.ask("ratings", competition)["bots"]}
+
+    def games_of(self, competition, bot):
+        return self.rows(competition).get(bot, {"games": 0})["games"]
+
+    def await_games(self, competition, bot, games=8):
+        wait_until(lambda: self.games_of(competition, bot) >= games)
+
+
+class Entrant:
+    def __init__(self, server, competition, token, name=""):
+        self.server, self.competition, self.token, self.name = server, competition, token, name
+        self._where = "--server", server.address, "--competition", competition
+
+    def run(self, *arguments, **options):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PITCH_TOKEN", self.token)
+            return pitch(*arguments, *self._where, **options)
+
+    def ask(self, *arguments):
+        return json.loads(self.run(*arguments, "--format", "json").stdout)
+
+    def refusal(self, *arguments, status=1):
+        return self.run(*arguments, status=status).stderr
+
+    def states(self):
+        return [(row["name"], row["state"]) for row in self.ask("submissions")["submissions"]]
+
+    def connect(self, bot, name, address=None):
+        """The running `pitch connect`, once the server has welcomed it."""
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PITCH_TOKEN", self.token)
+            process = start_pitch(
+                "connect", bot, "--name", name, *self._where, "--server", address or self.server.address
+            )
+        assert any("is connected" in line for line in process.stderr)
+        return process
