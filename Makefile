@@ -12,6 +12,12 @@ demo: .venv/.installed
 test: .venv/.installed-for-tests
 	$(BIN)/pytest -n 3 $(ARGS)
 
+bench: .venv/.installed-for-tests .venv-peers/.installed
+	$(BIN)/python benchmarks/speed.py --peers .venv-peers/bin/python
+
+soak: .venv/.installed-for-tests
+	$(BIN)/python tests/soak/campaign.py $(ARGS)
+
 lint: .venv/.installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -44,4 +50,11 @@ $(BIN)/python:
 .venv-stubs/.installed:
 	$(PYTHON) -m venv .venv-stubs
 	$(STUBS_BIN)/python -m pip install --quiet grpcio-tools==1.76.0 mypy-protobuf==3.6.0
+	touch $@
+
+# The peers that the arena is measured beside are no dependencies, so they live apart too.
+.venv-peers/.installed:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --no-deps kaggle-environments==1.33.2
+	.venv-peers/bin/python -m pip install --quiet jsonschema requests open_spiel==2.0.1
 	touch $@

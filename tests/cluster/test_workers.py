@@ -14,10 +14,11 @@ from support.servers import Server, needs_sandbox
 def dawdler(folder):
     """Slow until told to hurry, so that a run cannot end before the test has had its way."""
     bid = (
-        f"import helper; print('thinking')\nif not Path({str(folder / 'hurry')!r}).exists(): time.sleep(0.02)"
+        f"import helper; print('thinking')\nif not Path({str(folder / 'hurry')!r}).exists(): time.sleep(0.15)"
     )
     (write_bot(folder / "dawdler" / "bot.py", bid=bid).parent / "helper.py").touch()
-    return "tournament", folder / "dawdler", "steady", "random", "--games", 900, "--seed", 5
+    (rules := folder / "short.toml").write_text("max_hands = 2")
+    return "tournament", folder / "dawdler", "steady", "random", "--games", 600, "--rules", rules, "--seed", 5
 
 
 def await_more_games(*store):
@@ -31,9 +32,9 @@ def await_more_games(*store):
 
 def assert_as_played_locally(folder, plan, run):
     (folder / "hurry").touch()
-    output, errors = run.communicate()
+    _, errors = run.communicate()
     assert run.returncode == 0, errors
-    assert "Traceback" not in errors
+    assert "Traceback" not in errors, errors
     pitch(*plan, "--in-process", "--record", folder / "local", "--data", folder / "other")
     assert (folder / "spread").read_bytes() == (folder / "local").read_bytes()
     return errors

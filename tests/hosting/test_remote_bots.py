@@ -34,6 +34,7 @@ def test_a_dropped_connection_loses_no_game_and_holds_up_nobody(server, tmp_path
         server.await_games(cup, "far")
         assert "remote" in ann.run("ratings").stdout
         bot.terminate()
+        bot.communicate()
     assert bot.returncode == 0
     assert faults_in(records_of(ann, tmp_path)) == set()
 

@@ -88,6 +88,7 @@ def test_without_a_sandbox_the_first_start_says_why_and_refuses_uploads(tmp_path
             wait_until(lambda: pitch_json("ratings", "open", "--server", address)["games"])
         finally:
             server.terminate()
+            server.communicate()
     assert server.returncode == 0
 
 

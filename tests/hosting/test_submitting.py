@@ -49,7 +49,7 @@ def test_the_four_commands_are_the_whole_path(server, tmp_path, monkeypatch):
     assert "as Zoë" in pitch("login", server.address, input=f"  {token}\r\n").stdout
     (saved,) = (tmp_path / "config").rglob("*.json")
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
-    assert not any(token.strip().encode() in file.read_bytes() for file in server.data.glob("pitch.db*"))
+    assert not any(token.strip().encode() in file.read_bytes() for file in server.data.iterdir() if file.is_file())
 
     bot = write_bot(tmp_path / "mybot.py", bid=r"print('\x1b[2Jhello')")
     bot.chmod(0o600)
@@ -201,7 +201,7 @@ def test_a_slow_or_faulty_bot_is_suspended_and_told_why(server, tmp_path, script
     ann.run("submit", write_bot(tmp_path / "bad.py", **script), status=None)
     wait_until(lambda: ann.states() == [("bad", "suspended")])
     assert reason in ann.run("logs", "bad").stdout.splitlines()[-1]
-    assert "suspended" in ann.run("ratings").stdout
+    wait_until(lambda: "suspended" in ann.run("ratings").stdout)
     server.organise("competition", "reinstate", cup, "bad")
     assert ann.states() == [("bad", "active")]
 

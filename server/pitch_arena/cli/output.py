@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import json
 import sys
@@ -15,7 +16,8 @@ Row = Mapping[str, object]
 
 def say(message: str = "") -> None:
     """Tell the user something that is not a result."""
-    print(printable(message), file=sys.stderr, flush=True)
+    with contextlib.suppress(OSError):  # a full or closed log must not stop a run
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 def show(text: str = "") -> None:

@@ -57,12 +57,14 @@ class _Cluster:
         self._dispatcher, self._address, self._tell = dispatcher, address, tell
         self._client: Any = None
         self._machines: dict[str, _Machine] = {}
+        self._heartbeats: dict[tuple[str, float], float] = {}
         self._hashes: dict[str, str] = {}
         self._sources: dict[str, Callable[[], bytes]] = {}
 
     async def connect(self) -> None:
         distributed = load_dask()
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # losses are told in the arena's words
+        for name in "distributed", "distributed.client", "tornado.application":
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # losses are told in the arena's words
         self._client = await distributed.Client(
             self._address, asynchronous=True, set_as_default=False, timeout=_SECONDS_TO_CONNECT
         )
@@ -106,12 +108,11 @@ class _Cluster:
         if self._client.status != "running":
             raise ConnectionError
         workers = (await self._client.scheduler.identity())["workers"]
-        now = await self._client.run_on_scheduler(time.time)
-        return {
-            name: each["nthreads"]
-            for name, each in workers.items()
-            if now - each["last_seen"] < _SECONDS_OF_SILENCE
-        }
+        # The scheduler's clock may differ from this one, so only a change in `last_seen` tells anything.
+        now, before = time.monotonic(), self._heartbeats
+        self._heartbeats = {beat: before.get(beat, now) for beat in [(n, w["last_seen"]) for n, w in workers.items()]}
+        alive = [name for (name, _), since in self._heartbeats.items() if now - since < _SECONDS_OF_SILENCE]
+        return {name: workers[name]["nthreads"] for name in alive}
 
     def _take_roll(self, threads: dict[str, int]) -> None:
         for address, machine in list(self._machines.items()):
