@@ -26,7 +26,9 @@ def bare_stream() -> float:
                 count += 1
             rate.set_result(count / (time.perf_counter() - began))
 
-        handler = grpc.method_handlers_generic_handler("bare", {"Ask": grpc.stream_stream_rpc_method_handler(ask)})
+        handler = grpc.method_handlers_generic_handler(
+            "bare", {"Ask": grpc.stream_stream_rpc_method_handler(ask)}
+        )
         server = grpc.aio.server(handlers=[handler])
         server.add_insecure_port(address)
         await server.start()

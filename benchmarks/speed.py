@@ -38,7 +38,9 @@ def hosted_rate(folder: Path) -> float:
         for bot in trivial_bots(folder):
             server.entrant("bench").run("submit", bot)
         wait_until(lambda: not any(each["games_waiting"] for each in server.ask("status")["competitions"]))
-        wait_until(lambda: len(psutil.Process(server.process.pid).children()) <= 2, 120)  # the bots are at rest
+        wait_until(
+            lambda: len(psutil.Process(server.process.pid).children()) <= 2, 120
+        )  # the bots are at rest
         began = time.perf_counter()
         server.organise("competition", "close", "bench")
         took = time.perf_counter() - began
@@ -68,7 +70,10 @@ def main() -> None:
         return max(measure(*arguments) for _ in range(options.rounds))
 
     def row(what: str, ours: float, beside: str, theirs: float, target: float) -> None:
-        print(f"{what}: {ours:,.0f}/s. {beside}: {theirs:,.0f}/s. {ours / theirs:.2f} times (target {target})", flush=True)
+        print(
+            f"{what}: {ours:,.0f}/s. {beside}: {theirs:,.0f}/s. {ours / theirs:.2f} times (target {target})",
+            flush=True,
+        )
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -81,7 +86,9 @@ def main() -> None:
         row("hosted", hosted_rate(folder), "pitch match", wire, 0.6)
         one_game = min(seconds(*PITCH, "match", "steady", "--games", 1) for _ in range(7))
         bare = min(seconds(sys.executable, "-c", "import grpc") for _ in range(7))
-        print(f"one game: {one_game:.2f} s. import grpc: {bare:.3f} s. {one_game / bare:.1f} times (target 8 or less)")
+        print(
+            f"one game: {one_game:.2f} s. import grpc: {bare:.3f} s. {one_game / bare:.1f} times (target 8 or less)"
+        )
         (short, small), (long, large) = time_and_memory(folder, GAMES), time_and_memory(folder, 10 * GAMES)
         print(f"ten times the games: {long / short:.1f} times the time, {large / small:.2f} times the memory")
 

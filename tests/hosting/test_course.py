@@ -53,9 +53,7 @@ def test_a_whole_course(server, tmp_path):
 
     assert "server's" in server.organise("competition", "edit", cup, "--deadline", "2001-01-01 12:00").stderr
     late = write_bot(tmp_path / "late.py")
-    assert "the deadline was 2001-01-01 12:00" in four.refusal(
-        "submit", late
-    )
+    assert "the deadline was 2001-01-01 12:00" in four.refusal("submit", late)
     server.organise("competition", "extend", cup, "010", "2999-01-01T00:00Z")
     four.run("submit", late)
     assert [row["counts"] for row in four.ask("submissions")["submissions"]] == [True]

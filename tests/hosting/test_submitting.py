@@ -49,7 +49,9 @@ def test_the_four_commands_are_the_whole_path(server, tmp_path, monkeypatch):
     assert "as Zoë" in pitch("login", server.address, input=f"  {token}\r\n").stdout
     (saved,) = (tmp_path / "config").rglob("*.json")
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
-    assert not any(token.strip().encode() in file.read_bytes() for file in server.data.iterdir() if file.is_file())
+    assert not any(
+        token.strip().encode() in file.read_bytes() for file in server.data.iterdir() if file.is_file()
+    )
 
     bot = write_bot(tmp_path / "mybot.py", bid=r"print('\x1b[2Jhello')")
     bot.chmod(0o600)

@@ -14,8 +14,8 @@ from pitch_bots.master.play import Table
 from pitch_bots.master.policy import SCALE, Policy
 from pitch_sdk import View
 
-_SLOPPINESS = 3.0  # other players are taken to stray from the policy this much more than it does itself
-_SLIP = 0.03
+_SLOPPINESS = 2.5  # other players are taken to stray from the policy this much more than it does itself
+_SLIP = 0.01
 
 
 class Beliefs:

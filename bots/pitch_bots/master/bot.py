@@ -7,20 +7,20 @@ import numpy as np
 from pitch_bots.bidding import NEEDS
 from pitch_bots.master.auction import Auction, bid_on, most_bid, suit_worths
 from pitch_bots.master.beliefs import Beliefs
-from pitch_bots.master.bits import Array, mask_of
+from pitch_bots.master.bits import GAME_VALUE, Array, mask_of
 from pitch_bots.master.knowledge import knowledge_for
 from pitch_bots.master.play import Hands, Table
 from pitch_bots.master.policy import SCALE
 from pitch_bots.master.reckoning import NOBODY, Points, chance_to_win, points_of, settle
 from pitch_sdk import PASS, Bot, Card, View
 
-_HOPELESS = 0.9  # points below what a bid usually takes
-_UNTHINKABLE = 14 * SCALE
-_HABIT = 0.0006  # of a win, for each unit of the policy's log-odds: it outweighs only noise
+_HOPELESS = 0.5  # points below what a bid usually takes
+_UNTHINKABLE = 8 * SCALE
+_HABIT = 0.0018  # of a win, for each unit of the policy's log-odds: it outweighs only noise
 
 
 class Master(Bot):
-    samples = 128
+    samples = 112
     """Deals for each decision. The count, and never the clock, ends a search."""
 
     def __init__(self) -> None:
@@ -53,7 +53,7 @@ class _Search:
             points = self._pitched(self._beliefs.deal(self._samples, self._rng), slots)
             return view.hand[slots[self._means(self._chances(points, view.high_bid)).argmax()]]
         habits = self._policy.scores(table, hand[:, None], mask_of(hand[:, None]))[:, 0]
-        slots = np.flatnonzero(habits >= habits.max() - _UNTHINKABLE)
+        slots = _worth_trying(hand.tolist(), habits.tolist())
         if len(slots) == 1:
             return view.hand[slots[0]]
         hands = Hands(np.tile(self._beliefs.deal(self._samples, self._rng), len(slots)))
@@ -104,7 +104,7 @@ class _Search:
         worth = suit_worths(rules, mask_of(self._beliefs.hand[:, None])).max()
         needs = *NEEDS[rules.players, rules.teams], 4.4
         is_urgent = max(view.scores) + 3 >= rules.target
-        hope = worth + _HOPELESS * (2 if is_urgent else 1)
+        hope = worth + _HOPELESS * (3 if is_urgent else 1)
         return [view.legal_bids[0], *[bid for bid in view.legal_bids[1:] if hope >= needs[bid - 1]]]
 
     def _likely_pitches(self, count: int) -> Array:
@@ -131,3 +131,12 @@ class _Search:
     def _means(self, chances: Array) -> Array:
         """One for each move tried."""
         return np.asarray(chances.reshape(-1, self._samples).mean(axis=1))
+
+
+def _worth_trying(hand: list[int], habits: list[int]) -> Array:
+    """The slots that the policy would consider. Of small side cards that it rates alike, the lowest will do."""
+    least, unlike = max(habits) - _UNTHINKABLE, dict[object, int]()
+    for slot, (card, habit) in enumerate(zip(hand, habits, strict=True)):
+        if habit >= least:
+            unlike.setdefault((card >> 4, habit) if card >= 16 and not GAME_VALUE[card] else card, slot)
+    return np.array(list(unlike.values()))

@@ -110,7 +110,9 @@ class _Cluster:
         workers = (await self._client.scheduler.identity())["workers"]
         # The scheduler's clock may differ from this one, so only a change in `last_seen` tells anything.
         now, before = time.monotonic(), self._heartbeats
-        self._heartbeats = {beat: before.get(beat, now) for beat in [(n, w["last_seen"]) for n, w in workers.items()]}
+        self._heartbeats = {
+            beat: before.get(beat, now) for beat in [(n, w["last_seen"]) for n, w in workers.items()]
+        }
         alive = [name for (name, _), since in self._heartbeats.items() if now - since < _SECONDS_OF_SILENCE]
         return {name: workers[name]["nthreads"] for name in alive}
 

@@ -1,0 +1,73 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from pitch_bots.master import Master
+from pitch_bots.master.beliefs import Beliefs
+from pitch_bots.master.bits import mask_of, numbers
+from pitch_bots.master.knowledge import knowledge_for
+from pitch_bots.master.play import Hands, Table
+from pitch_bots.master.reckoning import NOBODY, points_of, settle
+from pitch_bots.steady import Steady
+from pitch_sdk import DECK, Game, Rules
+from pitch_sdk.bot import seat_bot
+from pitch_sdk.game import random_deals
+from pitch_sdk.testing import bidding_view, playing_view
+from support.games import any_rules, play_game, positions, seeds
+
+
+@settings(max_examples=120)
+@given(any_rules(), seeds)
+def test_a_rollout_is_legal_and_scores_as_the_sdk_does(rules, seed):
+    rng = random.Random(seed)
+    before = [rng.randint(rules.target - 4, rules.target - 1) for _ in range(rules.sides)]
+    game = Game(rules, random_deals(rules.players, rng), 0, [before[rules.side_of(s)] for s in range(rules.players)])
+    game.bid(bid := rng.choice(game.legal_bids[1:]))
+    while game.legal_bids:
+        game.bid(0)
+    pitch, held = rng.choice(game.legal_cards), [game.view(seat).hand for seat in range(rules.players)]
+    hands = Hands(np.array([numbers(hand, pitch.suit) for hand in held]).T[:, :, None])
+    table = hands.play(Table.opening(rules, np.array([game.turn])), np.array([held[game.turn].index(pitch)]))
+    table = knowledge_for(rules)[0].finish(table, hands)
+
+    card_of = dict(zip(numbers(DECK, pitch.suit), DECK, strict=True))
+    for seat, card in zip(table.seats, table.cards, strict=True):
+        assert game.turn == seat[0]
+        game.play(card_of[card[0]])
+    scores, out = settle(rules, points_of(table), bid, np.array(before)[:, None])
+    outcome = game.history[0].outcome
+    assert (tuple(scores[:, 0]), out[0]) == (outcome.scores, NOBODY if outcome.out is None else outcome.out)
+
+
+@settings(max_examples=15)
+@given(any_rules(max_hands=1), seeds)
+def test_sampled_deals_use_each_unseen_card_at_most_once(rules, seed):
+    for game in positions(rules, seed):
+        view = game.view()
+        beliefs = Beliefs(view, knowledge_for(rules)[0])
+        deals, seen = beliefs.deal(8, np.random.default_rng(seed)), beliefs.table.gone
+        for seat in range(rules.players):
+            held = mask_of(deals[: len(game.view(seat).hand), seat])
+            assert (np.bitwise_count(held) == len(game.view(seat).hand)).all()
+            assert not (held & seen).any()
+            seen = seen | held
+
+
+def test_it_believes_a_void_and_expects_a_bold_pitcher_to_hold_trumps():
+    view = playing_view("9S 4H 3D 2C 8C", tricks="AS 2S 5H 3S", trick="7D", seat=1, bids="3 pass pass pass")
+    trumps = (Beliefs(view, knowledge_for(view.rules)[0]).deal(300, np.random.default_rng(1)) < 16).sum(axis=0)
+    assert trumps[2].max() == 0
+    assert trumps[0].mean() > trumps[3].mean()
+
+
+def test_it_bids_a_great_hand_and_passes_a_poor_one():
+    master = seat_bot(Master, b"")
+    assert master.bid(bidding_view("AS KS QS JS 2S AH", bids="2")) >= 3
+    assert master.bid(bidding_view("9S 4S 7H 5H 3D 8C", bids="2")) == 0
+
+
+def test_a_seeded_game_repeats():
+    first, second = (play_game(Rules(max_hands=2), [Master, Steady, Master, Steady], 1) for _ in range(2))
+    assert [each.hand.played for each in first.history] == [each.hand.played for each in second.history]
