@@ -4,18 +4,25 @@ BIN := .venv/bin
 STUBS_BIN := .venv-stubs/bin
 STUBS_TO ?= sdk
 
+# Sandboxed bots cannot write bytecode, and would otherwise compile the SDK at every start.
+COMPILE = $(BIN)/python -m compileall -q -x node_modules sdk server bots
+
 .PHONY: demo test lint stubs check-stubs bench soak
 
 demo: .venv/.installed
+	@$(COMPILE)
 	$(BIN)/pitch tournament --games 1200
 
 test: .venv/.installed-for-tests
-	$(BIN)/pytest -n 3 $(ARGS)
+	@$(COMPILE)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 bench: .venv/.installed-for-tests .venv-peers/.installed
+	@$(COMPILE)
 	$(BIN)/python benchmarks/speed.py --peers .venv-peers/bin/python
 
 soak: .venv/.installed-for-tests
+	@$(COMPILE)
 	$(BIN)/python tests/soak/campaign.py $(ARGS)
 
 lint: .venv/.installed-for-tests

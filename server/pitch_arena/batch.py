@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing
@@ -24,6 +25,7 @@ from pitch_sdk import Game, Rules
 
 _LOOK_AHEAD = 256  # fixtures, so that one busy bot does not hold up the others' games
 _HEARTBEAT = 0.02
+_FIRST_TABLES = 64
 
 
 class Batch(NamedTuple):
@@ -33,6 +35,8 @@ class Batch(NamedTuple):
     fixtures: Iterable[Fixture]
     compulsory: bool = False
     """A bot that is absent or will not start forfeits. Otherwise its games are left out, or it is an error."""
+    may_stop_early: bool = False
+    """Keep few games in play at first. That is slower on the whole, but the first results come sooner."""
 
     def part(self, fixtures: Sequence[Fixture]) -> Batch:
         """A batch of these games, with only the bots that they need."""
@@ -88,6 +92,7 @@ class _Floor:
         self._terms = Terms(batch.rules, batch.clock)
         self._players = players
         self._compulsory = batch.compulsory
+        self._most_tables = _FIRST_TABLES if batch.may_stop_early else math.inf
         self._seats_taken: Counter[str] = Counter()
         self._coming = iter(batch.fixtures)
         self._next: list[Fixture] = []
@@ -103,6 +108,9 @@ class _Floor:
         self._next += islice(self._coming, _LOOK_AHEAD - len(self._next))
         candidates, until = iter(self._next), monotonic() + _HEARTBEAT
         for fixture in candidates:
+            if len(self._tables) >= self._most_tables:
+                passed_over.append(fixture)
+                break
             if not gone.isdisjoint(fixture.bots):
                 continue
             if not full.isdisjoint(fixture.bots):
@@ -153,5 +161,6 @@ class _Floor:
     def _on_finish(self, table: Table, played: Played) -> None:
         self._tables.remove(table)
         self._seats_taken.subtract(played.record.bots)
+        self._most_tables += 0.5
         self._finished.append(played)
         self._news.set()

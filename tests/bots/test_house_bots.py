@@ -7,6 +7,7 @@ from hypothesis import given, settings
 
 from pitch_bots.random_bot import RandomBot
 from pitch_bots.steady import Bold, Steady, Timid
+from pitch_bots.master import Master
 from pitch_sdk import Rules
 from support.games import any_rules, play_game, seeds
 
@@ -25,6 +26,12 @@ def wins(bots, games):
 @given(rules=any_rules(), seed=seeds)
 def test_a_house_bot_is_legal_under_every_rule_set(bot, rules, seed):
     assert play_game(rules, [bot] * (rules.players - 1) + [RandomBot], seed).is_over
+
+
+@settings(max_examples=25)
+@given(rules=any_rules(max_hands=2), seed=seeds)
+def test_master_is_legal_under_every_rule_set(rules, seed):
+    assert play_game(rules, [Master, *[RandomBot] * (rules.players - 2), Master], seed).is_over
 
 
 def test_steady_wins_most_games_against_three_random_players():

@@ -45,7 +45,8 @@ def test_a_rollout_is_legal_and_scores_as_the_sdk_does(rules, seed):
 @given(any_rules(max_hands=1), seeds)
 def test_sampled_deals_use_each_unseen_card_at_most_once(rules, seed):
     for game in positions(rules, seed):
-        view = game.view()
+        if len((view := game.view()).hand) == 1:
+            break  # the last trick needs no search
         beliefs = Beliefs(view, knowledge_for(rules)[0])
         deals, seen = beliefs.deal(8, np.random.default_rng(seed)), beliefs.table.gone
         for seat in range(rules.players):

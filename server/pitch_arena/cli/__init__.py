@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import io
 import os
@@ -46,6 +47,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     # Loading only the command that was asked for keeps a short run short.
     asked = [name for name in sys.argv[1:2] if name in _PANELS]
+    gc.set_threshold(50_000, 10, 10)  # imports and games make many objects and few cycles
     try:
         build_app(asked or _PANELS)(prog_name="pitch")
     except (UsageError, RulesError) as error:

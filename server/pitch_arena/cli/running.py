@@ -23,7 +23,7 @@ _SECONDS_BETWEEN_LINES = 5
 def watch(play: Callable[[Progress], Coroutine[Any, Any, object]]) -> bool:
     """Play with progress on standard error. False if Ctrl-C stopped it."""
     meter = _Meter()
-    collect_less()
+    gc.freeze()  # what was imported lives on, so neither collections nor the exit need walk it
     try:
         asyncio.run(play(meter.update))
     except KeyboardInterrupt:
@@ -31,12 +31,6 @@ def watch(play: Callable[[Progress], Coroutine[Any, Any, object]]) -> bool:
     finally:
         meter.close()
     return True
-
-
-def collect_less() -> None:
-    """Games make many short-lived objects and no cycles, so frequent collections find nothing."""
-    gc.freeze()
-    gc.set_threshold(50_000, 10, 10)
 
 
 def tell_faults_and_seed(faults: str, seed: str | None) -> None:

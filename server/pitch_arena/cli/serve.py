@@ -10,7 +10,6 @@ import typer
 
 from pitch_arena.cli import options, stores
 from pitch_arena.cli.output import say, show
-from pitch_arena.cli.running import collect_less
 from pitch_arena.cluster.hiring import Hands
 from pitch_arena.competition import server
 from pitch_arena.competition.addresses import DEFAULT_PORT, DEFAULT_WEB_PORT, Address
@@ -65,7 +64,6 @@ def serve(
             )
         elif no_sandbox:
             say("Warning: submitted code runs with all your rights, and can read the store and the deal key.")
-        collect_less()
         with suppress(KeyboardInterrupt):
             asyncio.run(server.serve(hosting, listening, opened))
     say("Stopped. Every finished game is stored.")

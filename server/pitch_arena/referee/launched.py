@@ -42,7 +42,7 @@ class Machine:
     def __init__(self, cores: int) -> None:
         self.stopwatch = Stopwatch()
         self.cores = Cores(cores)
-        self.doorway = asyncio.Semaphore(cores)
+        self.doorway = asyncio.Semaphore(2 * cores)
         """Bots start a few at a time, so that none spends its start-up time waiting for a core."""
 
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 
 FEWEST_TABLES = 4
-MOST_TABLES = 768
+MOST_TABLES = 1536
 
 
 class Pace:

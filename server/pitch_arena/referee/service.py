@@ -23,7 +23,7 @@ SERVER_OPTIONS = [
     ("grpc.max_receive_message_length", LARGEST_BOT_MESSAGE),
 ]
 _HELLO_SECONDS = 30
-_MOST_UNASKED = 5000  # answers and empty messages in a row; a late batch is far smaller
+_MOST_UNASKED = 10_000  # answers and empty messages in a row; a late batch is far smaller
 
 
 def play_service(admit: Admit) -> grpc.GenericRpcHandler:
