@@ -11,7 +11,7 @@ COMPILE = $(BIN)/python -m compileall -q -x node_modules sdk server bots
 
 demo: .venv/.installed
 	@$(COMPILE)
-	$(BIN)/pitch tournament --games 1200
+	$(BIN)/pitch tournament --rounds 6
 
 test: .venv/.installed-for-tests
 	@$(COMPILE)
@@ -23,7 +23,7 @@ bench: .venv/.installed-for-tests .venv-peers/.installed
 
 soak: .venv/.installed-for-tests
 	@$(COMPILE)
-	$(BIN)/python tests/soak/campaign.py $(ARGS)
+	$(BIN)/python benchmarks/soak.py $(ARGS)
 
 lint: .venv/.installed-for-tests
 	$(BIN)/ruff check .

@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 import psutil
-from common import PITCH, decisions_in, seconds, trivial_bots
 
+from common import PITCH, decisions_in, seconds, trivial_bots
 from support.commands import wait_until
 from support.servers import Server
 

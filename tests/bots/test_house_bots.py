@@ -5,9 +5,9 @@ import random
 import pytest
 from hypothesis import given, settings
 
+from pitch_bots.master import Master
 from pitch_bots.random_bot import RandomBot
 from pitch_bots.steady import Bold, Steady, Timid
-from pitch_bots.master import Master
 from pitch_sdk import Rules
 from support.games import any_rules, play_game, seeds
 

@@ -1,7 +1,6 @@
 import random
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
 
 from pitch_bots.master import Master
@@ -23,7 +22,9 @@ from support.games import any_rules, play_game, positions, seeds
 def test_a_rollout_is_legal_and_scores_as_the_sdk_does(rules, seed):
     rng = random.Random(seed)
     before = [rng.randint(rules.target - 4, rules.target - 1) for _ in range(rules.sides)]
-    game = Game(rules, random_deals(rules.players, rng), 0, [before[rules.side_of(s)] for s in range(rules.players)])
+    game = Game(
+        rules, random_deals(rules.players, rng), 0, [before[rules.side_of(s)] for s in range(rules.players)]
+    )
     game.bid(bid := rng.choice(game.legal_bids[1:]))
     while game.legal_bids:
         game.bid(0)
@@ -58,7 +59,9 @@ def test_sampled_deals_use_each_unseen_card_at_most_once(rules, seed):
 
 def test_it_believes_a_void_and_expects_a_bold_pitcher_to_hold_trumps():
     view = playing_view("9S 4H 3D 2C 8C", tricks="AS 2S 5H 3S", trick="7D", seat=1, bids="3 pass pass pass")
-    trumps = (Beliefs(view, knowledge_for(view.rules)[0]).deal(300, np.random.default_rng(1)) < 16).sum(axis=0)
+    trumps = (Beliefs(view, knowledge_for(view.rules)[0]).deal(300, np.random.default_rng(1)) < 16).sum(
+        axis=0
+    )
     assert trumps[2].max() == 0
     assert trumps[0].mean() > trumps[3].mean()
 
