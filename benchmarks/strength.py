@@ -10,7 +10,6 @@ games, whatever the machine's load.
 
 import argparse
 import itertools
-import math
 import random
 import time
 from dataclasses import replace
@@ -18,6 +17,7 @@ from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+from pitch_arena.competition.report import wilson_interval
 from pitch_sdk import Bot, Game, Rules
 from pitch_sdk.bot import seat_bot
 
@@ -31,13 +31,13 @@ class Trial(NamedTuple):
 
 
 DOCUMENTED = [
-    *(Trial(bot, "steady", games=4000) for bot in ("random", "timid", "bold")),
-    *(Trial("steady", against, games=4000) for against in ("random", "timid", "bold", "timid,bold,steady")),
     Trial("master", "steady"),
-    *(Trial("master", against, games=1000) for against in ("random", "timid", "bold", "timid,bold,steady")),
-    Trial("master", "steady", "bicycle", games=1000),
-    Trial("master", "steady", "partnership", games=400),
-    *(Trial("master", "steady", players=players, games=1000) for players in (2, 3, 7)),
+    *(Trial("master", against, games=500) for against in ("timid", "bold", "timid,bold,steady")),
+    Trial("master", "steady", "bicycle", games=500),
+    Trial("master", "steady", "partnership", games=200),
+    *(Trial("master", "steady", players=players, games=500) for players in (2, 3, 7)),
+    *(Trial(bot, "steady") for bot in ("timid", "bold")),
+    *(Trial("steady", against) for against in ("random", "timid", "bold", "timid,bold,steady")),
 ]
 
 
@@ -77,12 +77,6 @@ def measure(trial: Trial, seed: int) -> str:
         f"{wins / trial.games:.1%} ({low:.1%} to {high:.1%}) of {trial.games} games, "
         f"par {1 / rules.sides:.1%}, {seconds / decisions * 1000:.3f} ms a decision"
     )
-
-
-def wilson_interval(wins: int, games: int, z: float = 1.96) -> tuple[float, float]:
-    centre = (wins + z * z / 2) / (games + z * z)
-    spread = z * math.sqrt(wins * (games - wins) / games + z * z / 4) / (games + z * z)
-    return centre - spread, centre + spread
 
 
 def main() -> None:

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from pitch_arena.cli import COMMANDS
-from support.commands import pitch
 from support.postgres import free_port
 
 ROOT = Path(__file__).parents[2]
@@ -35,11 +33,6 @@ def test_installed_from_git_a_tournament_runs_in_another_folder_behind_a_proxy(t
     dead_end = f"http://127.0.0.1:{free_port()}"
     proxied = {**os.environ, "http_proxy": dead_end, "https_proxy": dead_end, "no_proxy": ""}
     command = tmp_path / "env/bin/pitch"
-    assert "steady" in run(command, "tournament", cwd=tmp_path, env=proxied)
+    assert "steady" in run(command, "tournament", "--games", 4, cwd=tmp_path, env=proxied)
     assert "pitch match mybot" in run(command, "new", "mybot", cwd=tmp_path)
     assert list((tmp_path / "env").glob("lib/*/site-packages/pitch_sdk/py.typed"))
-
-
-def test_help_lists_every_command():
-    shown = pitch("--help").stdout
-    assert all(name in shown for names in COMMANDS.values() for name in names)

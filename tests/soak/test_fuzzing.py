@@ -141,7 +141,7 @@ def test_whatever_a_bot_answers_its_games_end_in_sound_records(messages):
                 lambda _, game: ended.append(game),
             )
             table.open(("a", "b"), [player, player], [bytes(16)] * 2)
-        for message in [*messages, *[Answers(turn_ids=range(200), moves=[99] * 200)] * 2]:
+        for message in [*messages, *[Answers(turn_ids=range(200), moves=[99] * 200)] * 8]:
             await asyncio.sleep(0)
             player.receive(message)
         return ended

@@ -104,7 +104,9 @@ class Duel:
         specs = find_bots([new, old, *against])
         self._wins = {spec.name: 0 for spec in specs[:2]}
         self._opponents = list(islice(cycle([spec.name for spec in specs[2:]]), rivals))
-        self._batch = Batch(self._rules, clock, specs, self._fixtures(key_from_seed(self.seed)), may_stop_early=True)
+        self._batch = Batch(
+            self._rules, clock, specs, self._fixtures(key_from_seed(self.seed)), may_stop_early=True
+        )
         self._logs = new_run_folder(data_folder(data))
         self._faults = FaultBook(self._logs, specs)
         self._evidence = Evidence()

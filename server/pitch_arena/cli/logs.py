@@ -20,7 +20,10 @@ def logs(
     tls_ca: options.TlsCaOption = None,
     insecure: options.InsecureOption = False,
 ) -> None:
-    """Show what one of your bots has printed, its faults, and why it is out of play if it is."""
+    """Show what one of your bots has printed, its faults, and why it is out of play if it is.
+
+    Example: pitch logs mybot
+    """
     with calling(find_login(server, tls_ca, insecure), competition) as arena:
         found = arena.logs(name, version)
     bot = found.submission

@@ -20,7 +20,10 @@ _COLUMNS = (
 def status(
     style: options.FormatOption = Format.TABLE, data: options.DataOption = None, db: options.DbOption = None
 ) -> None:
-    """Show games a second, what is waiting, faults, remote bots and workers."""
+    """Show games a second, what is waiting, faults, remote bots and workers.
+
+    Example: pitch status --format json
+    """
     with stores.opened(data, db) as store:
         now = status_of(store)
     if style is Format.JSON:

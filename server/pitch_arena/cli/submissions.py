@@ -20,7 +20,10 @@ def submissions(
     tls_ca: options.TlsCaOption = None,
     insecure: options.InsecureOption = False,
 ) -> None:
-    """List your versions and which one counts, with the deadline and today's allowance."""
+    """List your versions and which one counts, with the deadline and today's allowance.
+
+    Example: pitch submissions --competition spring
+    """
     with calling(find_login(server, tls_ca, insecure), competition) as arena:
         found = arena.submissions()
     values = [

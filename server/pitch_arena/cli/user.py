@@ -14,7 +14,9 @@ from pitch_arena.store.accounts import all_accounts, delete_invites
 from pitch_arena.store.people import all_people
 from pitch_arena.text import counted
 
-app = typer.Typer(no_args_is_help=True, help="Make and manage entrants' accounts.")
+app = typer.Typer(
+    no_args_is_help=True, help="Make and manage entrants' accounts.\n\nExample: pitch user add ada"
+)
 Who = Annotated[
     str, typer.Argument(metavar="NAME", help="An account, or an imported person's id, email or name.")
 ]
@@ -26,7 +28,10 @@ def add(
     data: options.DataOption = None,
     db: options.DbOption = None,
 ) -> None:
-    """Make an account, and print its token."""
+    """Make an account, and print its token.
+
+    Example: pitch user add ada
+    """
     with stores.writing(data, db) as connection:
         _, token = tokens.add_user(connection, name)
     show(token)
@@ -59,7 +64,10 @@ def import_roster(
 def list_users(
     style: options.FormatOption = Format.TABLE, data: options.DataOption = None, db: options.DbOption = None
 ) -> None:
-    """List the accounts, and the people behind them."""
+    """List the accounts, and the people behind them.
+
+    Example: pitch user list --format csv
+    """
     with stores.reading(data, db) as connection:
         accounts, people = (
             {account.id: account for account in all_accounts(connection)},
@@ -77,7 +85,10 @@ def list_users(
 
 @app.command()
 def token(name: Who, data: options.DataOption = None, db: options.DbOption = None) -> None:
-    """Print a new token in place of a lost or revoked one."""
+    """Print a new token in place of a lost or revoked one.
+
+    Example: pitch user token ada
+    """
     with stores.writing(data, db) as connection:
         new = enrolment.replace_token(connection, name)
     show(new)
@@ -85,7 +96,10 @@ def token(name: Who, data: options.DataOption = None, db: options.DbOption = Non
 
 @app.command()
 def revoke(name: Who, data: options.DataOption = None, db: options.DbOption = None) -> None:
-    """Stop a token from working. The entrant's uploaded bots play on, unless you strike them out."""
+    """Stop a token from working. The entrant's uploaded bots play on, unless you strike them out.
+
+    Example: pitch user revoke ada
+    """
     with stores.writing(data, db) as connection:
         account, person = enrolment.revoke(connection, name)
     show(f"Revoked the token of {person.name if person else account.name}.")
@@ -99,7 +113,10 @@ def invite(
     data: options.DataOption = None,
     db: options.DbOption = None,
 ) -> None:
-    """Print a code with which a class signs itself up."""
+    """Print a code with which a class signs itself up.
+
+    Example: pitch user invite --uses 30
+    """
     with stores.writing(data, db) as connection:
         outcome = (
             f"Ended {counted(delete_invites(connection), 'invite')}."

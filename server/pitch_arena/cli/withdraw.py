@@ -17,7 +17,10 @@ def withdraw(
     tls_ca: options.TlsCaOption = None,
     insecure: options.InsecureOption = False,
 ) -> None:
-    """Take one of your bots out of play. Its games stay on record."""
+    """Take one of your bots out of play. Its games stay on record.
+
+    Example: pitch withdraw mybot
+    """
     with calling(find_login(server, tls_ca, insecure), competition) as arena:
         gone = arena.withdraw(name)
     show(f"{gone.name} no longer plays in {gone.competition}.")

@@ -4,7 +4,10 @@ import typer
 
 from pitch_arena.cli.competition import ending, entrants, settings
 
-app = typer.Typer(no_args_is_help=True, help="Create, run, close and report on competitions.")
+app = typer.Typer(
+    no_args_is_help=True,
+    help="Create, run, close and report on competitions.\n\nExample: pitch competition list",
+)
 app.command("list")(settings.list_all)
 app.command()(settings.create)
 app.command()(settings.edit)

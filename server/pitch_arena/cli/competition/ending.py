@@ -39,6 +39,8 @@ def close(
     """Play the final among each entrant's latest bot, freeze the table, and publish the deal key.
 
     A running server plays the final. With none, this command does.
+
+    Example: pitch competition close spring --dry-run
     """
     with stores.opened(data, db) as store:
         with store.writing() as connection:

@@ -30,7 +30,10 @@ def extend(
     data: options.DataOption = None,
     db: options.DbOption = None,
 ) -> None:
-    """Give one entrant a later deadline."""
+    """Give one entrant a later deadline.
+
+    Example: pitch competition extend spring 00123 "2027-05-10 23:59 Europe/Oslo"
+    """
     if not (moment := typed_deadline(deadline)):
         raise UsageError("an extension needs a time")
     with stores.writing(data, db) as connection:
@@ -47,7 +50,10 @@ def submit(
     data: options.DataOption = None,
     db: options.DbOption = None,
 ) -> None:
-    """Submit for an entrant, whatever the deadline and their allowance."""
+    """Submit for an entrant, whatever the deadline and their allowance.
+
+    Example: pitch competition submit spring 00123 emailed.py
+    """
     archive, called = pack(bot), bot_name or bot.resolve().stem
     with stores.writing(data, db) as connection:
         account, competition = identify(connection, entrant)[0], organising.hosted_named(connection, name)
@@ -64,14 +70,20 @@ def strike(
     data: options.DataOption = None,
     db: options.DbOption = None,
 ) -> None:
-    """Strike a bot out for good. The standings are then as if its games had not been played."""
+    """Strike a bot out for good. The standings are then as if its games had not been played.
+
+    Example: pitch competition strike spring copycat --reason "copied code"
+    """
     with stores.writing(data, db) as connection:
         games = organising.strike(connection, organising.hosted_named(connection, name), bot, reason)
     show(f"Struck out {bot}, and its {counted(games, 'game')}.")
 
 
 def reinstate(name: Name, bot: _Bot, data: options.DataOption = None, db: options.DbOption = None) -> None:
-    """Put a suspended bot back in play. That version is not suspended again."""
+    """Put a suspended bot back in play. That version is not suspended again.
+
+    Example: pitch competition reinstate spring slowcoach
+    """
     with stores.writing(data, db) as connection:
         organising.reinstate(connection, organising.hosted_named(connection, name), bot)
     show(f"{bot} is back in play.")

@@ -43,7 +43,10 @@ _MeanMove = Annotated[float | None, typer.Option(metavar="SECONDS", help="Slower
 def list_all(
     style: options.FormatOption = Format.TABLE, data: options.DataOption = None, db: options.DbOption = None
 ) -> None:
-    """List hosted competitions and local tournaments, newest first."""
+    """List hosted competitions and local tournaments, newest first.
+
+    Example: pitch competition list
+    """
     with stores.reading(data, db) as connection:
         rows = [
             _row(each) | {"games": games_counted(connection, each)} for each in list_competitions(connection)
@@ -103,7 +106,10 @@ def edit(
     data: options.DataOption = None,
     db: options.DbOption = None,
 ) -> None:
-    """Change the deadline or the limits. The rules are fixed once there are games."""
+    """Change the deadline or the limits. The rules are fixed once there are games.
+
+    Example: pitch competition edit spring --games 2000
+    """
     limits = submissions_per_day, challenges_per_day, bots_per_entrant, mean_move_time
     with stores.writing(data, db) as connection:
         before = organising.hosted_named(connection, name)
