@@ -1,4 +1,4 @@
-"""Games a second on one Dask worker and on two, each pinned with its bots to a core, and a large local field."""
+"""Games a second on one Dask worker and on two, each pinned to a core, and a large local field."""
 
 import contextlib
 import subprocess
@@ -39,7 +39,8 @@ def games_a_second(workers: int) -> float:
             time.sleep(SECONDS)
             rate = (stored(folder) - before) / SECONDS
             print(
-                f"{workers} worker(s): {rate:.1f} games a second; the coordinator holds {run.memory_info().rss >> 20} MB"
+                f"{workers} worker(s): {rate:.1f} games a second; "
+                f"the coordinator holds {run.memory_info().rss >> 20} MB"
             )
             run.terminate()
     return rate
@@ -58,7 +59,8 @@ def large_field() -> None:
                     )
                 time.sleep(0.5)
         print(
-            f"40 bots: the first game is stored after {first:.1f} s, all after {time.perf_counter() - began:.0f} s, in {peak >> 20} MB"
+            f"40 bots: the first game is stored after {first:.1f} s, "
+            f"all after {time.perf_counter() - began:.0f} s, in {peak >> 20} MB"
         )
 
 

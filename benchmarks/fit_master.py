@@ -77,7 +77,7 @@ def fit_policy(tables: list[Rules], start: Array, steps: int, rate: float) -> Ar
     first_view = SITUATIONS[0]
 
     def weights() -> Array:
-        """What a kind of card is worth in every situation with the same place in the trick is learned once."""
+        """What situations at the same place in the trick have in common is learned once."""
         whole = own.values.copy()
         whole[:first_view] += shared.values.repeat(first_view // 5, axis=0)
         return np.clip(np.round(whole * SCALE), -127, 127).astype(np.int8)

@@ -75,7 +75,8 @@ def main() -> None:
                     timeit.timeit(lambda path=path: urlopen(site + path).read(), number=1) for _ in range(9)
                 ]
                 print(
-                    f"{path}: median {statistics.median(times) * 1000:.0f} ms, worst {max(times) * 1000:.0f} ms"
+                    f"{path}: median {statistics.median(times) * 1000:.0f} ms, "
+                    f"worst {max(times) * 1000:.0f} ms"
                 )
 
         with RecordFile(file) as records:

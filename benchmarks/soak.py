@@ -20,7 +20,8 @@ with tempfile.TemporaryDirectory() as folder:
     )
     games, (memory, files) = campaign.run(options.seconds)
 print(
-    f"{games:,} games, all accounted for. In the quiet spell, memory grew {memory:.2f} times and open files {files:.2f}."
+    f"{games:,} games, all accounted for. In the quiet spell, "
+    f"memory grew {memory:.2f} times and open files {files:.2f}."
 )
 if memory > 1.15 or files > 1.3:
     raise SystemExit("That is not flat.")

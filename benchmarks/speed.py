@@ -87,7 +87,8 @@ def main() -> None:
         one_game = min(seconds(*PITCH, "match", "steady", "--games", 1) for _ in range(7))
         bare = min(seconds(sys.executable, "-c", "import grpc") for _ in range(7))
         print(
-            f"one game: {one_game:.2f} s. import grpc: {bare:.3f} s. {one_game / bare:.1f} times (target 8 or less)"
+            f"one game: {one_game:.2f} s. import grpc: {bare:.3f} s. "
+            f"{one_game / bare:.1f} times (target 8 or less)"
         )
         (short, small), (long, large) = time_and_memory(folder, GAMES), time_and_memory(folder, 10 * GAMES)
         print(f"ten times the games: {long / short:.1f} times the time, {large / small:.2f} times the memory")

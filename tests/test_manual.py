@@ -1,4 +1,4 @@
-"""The manual's Python blocks and `$` commands run as written. A block that opens with a file name is saved."""
+"""The manual's Python blocks and `$` commands run as written. A block that names a file is saved."""
 
 import re
 import shlex

@@ -34,7 +34,7 @@ class Batch(NamedTuple):
     bots: Sequence[BotSpec]
     fixtures: Iterable[Fixture]
     compulsory: bool = False
-    """A bot that is absent or will not start forfeits. Otherwise its games are left out, or it is an error."""
+    """A bot that is absent or will not start forfeits. Else it is left out, or is an error."""
     may_stop_early: bool = False
     """Keep few games in play at first. That is slower on the whole, but the first results come sooner."""
 

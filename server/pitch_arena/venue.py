@@ -169,9 +169,13 @@ class Venue:
         return next((player for player in self._launched().values() if player.expects(ticket)), None)
 
     async def _make_room(self) -> None:
-        idle = [p for spec, p in self._launched().items() if p.is_running and not self._in_use[spec]]
+        launched = self._launched()
+        idle = [spec for spec, player in launched.items() if player.is_running and not self._in_use[spec]]
         too_many = max(0, len(idle) + len(self._in_use) - MOST_ALIVE)
-        await asyncio.gather(*[player.stop(gently=True) for player in idle[:too_many]])
+        await asyncio.gather(*[launched[spec].stop(gently=True) for spec in idle[:too_many]])
+        for spec, log in self._logs.items():
+            if not self._in_use[spec]:
+                log.close()  # a busy server may see thousands of versions
 
     def _on_stray_exception(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         """A failure in one of the arena's callbacks ends the run with its cause, and blames no bot."""

@@ -51,7 +51,7 @@ def troubles_of(folder, games=1, opponent="random", limits=None, **script):
 
 
 def test_it_plays_with_numpy_scratch_space_and_children(tmp_path):
-    top = "import numpy; Path('/tmp/notes').write_text('x'); subprocess.run([sys.executable, '-c', ''], check=True)"
+    top = "import numpy; Path('/tmp/notes').write_text('x'); subprocess.check_call(['true'])"
     assert troubles_of(tmp_path, top=top, games=4) == []
 
 

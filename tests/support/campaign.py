@@ -150,7 +150,7 @@ class Campaign:
         self.server.restart()
 
     def _growth_in_calm(self, seconds):
-        """The server's memory and open files in the last third of a quiet spell, over those in the middle third."""
+        """The server's memory and open files in the last third of a quiet spell, over the middle third."""
         process, samples, end = psutil.Process(self.server.process.pid), [], time.monotonic() + seconds
         while time.monotonic() < end or len(samples) < 3:
             self._await_progress()

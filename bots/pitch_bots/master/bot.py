@@ -15,6 +15,7 @@ from pitch_bots.master.reckoning import NOBODY, Points, chance_to_win, points_of
 from pitch_sdk import PASS, Bot, Card, View
 
 _HOPELESS = 0.5  # points below what a bid usually takes
+_WORSE_PITCH = 0.175  # points below the likeliest lead, for each lead that there is time to try
 _UNTHINKABLE = 8 * SCALE
 _HABIT = 0.0018  # of a win, for each unit of the policy's log-odds: it outweighs only noise
 
@@ -51,15 +52,15 @@ class _Search:
         if view.trump is None:
             slots = self._likely_pitches(4)
             points = self._pitched(self._beliefs.deal(self._samples, self._rng), slots)
-            return view.hand[slots[self._means(self._chances(points, view.high_bid)).argmax()]]
+            return view.hand[int(slots[self._means(self._chances(points, view.high_bid)).argmax()])]
         habits = self._policy.scores(table, hand[:, None], mask_of(hand[:, None]))[:, 0]
         slots = _worth_trying(hand.tolist(), habits.tolist())
         if len(slots) == 1:
-            return view.hand[slots[0]]
+            return view.hand[int(slots[0])]
         hands = Hands(np.tile(self._beliefs.deal(self._samples, self._rng), len(slots)))
         ending = self._policy.finish(hands.play(table, slots.repeat(self._samples)), hands)
         chances = self._means(self._chances(points_of(ending), view.high_bid))
-        return view.hand[slots[(chances + habits[slots] * (_HABIT / SCALE)).argmax()]]
+        return view.hand[int(slots[(chances + habits[slots] * (_HABIT / SCALE)).argmax()])]
 
     def best_bid(self) -> int:
         """Each bid is tried with each opening lead, as the two are one plan."""
@@ -115,7 +116,7 @@ class _Search:
         worths = suit_worths(self._rules, mask_of(hand[:, None]))[hand >> 4, 0]
         merits = worths + np.maximum(habits.diagonal() - habits.max(axis=0), -10 * SCALE) * (0.06 / SCALE)
         slots = np.argsort(-merits, kind="stable")[:count]
-        return slots[merits[slots] > merits.max() - 0.35 * count / 2]
+        return np.asarray(slots[merits[slots] > merits.max() - _WORSE_PITCH * count])
 
     def _pitched(self, deals: Array, slots: Array) -> Points:
         """Every deal played out after each of these opening leads."""
@@ -134,7 +135,7 @@ class _Search:
 
 
 def _worth_trying(hand: list[int], habits: list[int]) -> Array:
-    """The slots that the policy would consider. Of small side cards that it rates alike, the lowest will do."""
+    """The slots that the policy would consider. Of small side cards that it rates alike, one will do."""
     least, unlike = max(habits) - _UNTHINKABLE, dict[object, int]()
     for slot, (card, habit) in enumerate(zip(hand, habits, strict=True)):
         if habit >= least:

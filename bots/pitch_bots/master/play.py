@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -65,9 +65,9 @@ class Table:
         def part(values: Array) -> Array:
             return values if len(values) == 1 else values.take(deals)
 
-        lists = {name: tuple(map(part, getattr(self, name))) for name in ("cards", "seats", "takers")}
-        names = "pitcher", "turn", "gone", "led", "best", "winner", "stake"
-        return replace(self, **lists, **{name: part(getattr(self, name)) for name in names})
+        cards, seats, takers = (tuple(map(part, each)) for each in (self.cards, self.seats, self.takers))
+        trick = map(part, (self.gone, self.led, self.best, self.winner, self.stake))
+        return Table(self.rules, part(self.pitcher), part(self.turn), cards, seats, takers, *trick)
 
 
 class Hands:

@@ -17,7 +17,7 @@ SCALE = 8
 _CLASS_OF_SIDE_RANK = (0, 0, 0, 0, 1, 1, 1, 1, 2, 3, 4, 5, 6, 0, 0, 0)
 _ILLEGAL = (13 * 2 + 7) * 2 * 4
 KINDS = _ILLEGAL + 12
-"""A card's kind: its rank, whether it may be Low, whether it wins so far, and how many unseen cards top it."""
+"""A card's kind: its rank, if it may be Low, if it wins so far, and how many unseen cards top it."""
 SITUATIONS = (5 * 2 * 3 * 4, 3 * 3 * 4 * 5, 3 * 3 * 4 * 2 * 2)
 NEVER = -(1 << 16)
 

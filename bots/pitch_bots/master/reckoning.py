@@ -81,7 +81,7 @@ def odds_index(rules: Rules, scores: Array) -> Array:
 
 def chance_to_win(rules: Rules, odds: Array, side: int, scores: Array, out: Array) -> Array:
     shares = odds.take(odds_index(rules, scores))
-    return np.where(out == NOBODY, shares[side] / shares.sum(axis=0), out == side)
+    return np.asarray(np.where(out == NOBODY, shares[side] / shares.sum(axis=0), out == side))
 
 
 def _alone_highest(amounts: Array) -> Array:

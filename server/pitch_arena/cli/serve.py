@@ -52,7 +52,8 @@ def serve(
             show(f"Arena: {address}\nPages: {pages}")
             then = f"pitch login {address} {login}".strip()
             say(
-                f"Next: pitch user add NAME prints a token. The entrant runs {then}, then pitch submit mybot.py"
+                "Next: pitch user add NAME prints a token. "
+                f"The entrant runs {then}, then pitch submit mybot.py"
             )
             yield pages
 
@@ -60,7 +61,8 @@ def serve(
         hosting = Hosting(store, folder, not no_sandbox, hands, say)
         if trouble := hosting.sandbox_trouble():
             say(
-                f"Uploads are refused, as {trouble}\nHouse and remote bots play. --no-sandbox takes uploads anyway."
+                f"Uploads are refused, as {trouble}\nHouse and remote bots play. "
+                "--no-sandbox takes uploads anyway."
             )
         elif no_sandbox:
             say("Warning: submitted code runs with all your rights, and can read the store and the deal key.")

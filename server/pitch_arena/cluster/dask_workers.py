@@ -167,7 +167,8 @@ class _Machine:
                 theirs = "none"
             if theirs != ours:
                 self._tell(
-                    f"The worker {self.address} is not used: its pitch-arena is {theirs}. Install {ours} there."
+                    f"The worker {self.address} is not used: "
+                    f"its pitch-arena is {theirs}. Install {ours} there."
                 )
                 return
             has_sandbox = not await self._run(sandbox_trouble)

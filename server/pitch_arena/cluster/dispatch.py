@@ -75,7 +75,7 @@ class Dispatcher:
                         continue
                     done = {game.record.id for game in played}
                     to_do.extendleft(game for game in parcel.fixtures if game.id not in done)
-                    # Sized to take about as long as a worker keeps opening tables, so that results stay fresh.
+                    # A parcel of a few seconds keeps the results fresh.
                     fitting = len(played) * PARCEL_SECONDS / (monotonic() - began)
                     size = max(1.0, min(fitting, size * 4, _LARGEST_PARCEL))
                     yield played

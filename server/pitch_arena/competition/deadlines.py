@@ -16,7 +16,7 @@ _EXAMPLE = 'write it like "2027-05-03 23:59 Europe/Oslo"'
 
 
 def parse_moment(text: str) -> tuple[datetime, bool]:
-    """The moment, and whether it named no zone and so took this machine's. A date alone is its last second."""
+    """The moment, and whether it named no zone and took this machine's. A date alone means its end."""
     if not (typed := _TYPED.fullmatch(text.strip())):
         raise UsageError(f"cannot read the time {text!r}: {_EXAMPLE}")
     clock = re.sub(r"^(\d\d?)[:.]", lambda hour: f"{hour[1]:0>2}:", typed["time"] or "23:59:59")

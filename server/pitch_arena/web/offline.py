@@ -12,7 +12,10 @@ from pitch_arena.web.steps import game_steps
 
 def offline_viewer(record: GameRecord) -> str:
     style, script = _joined("theme.css", "site.css", "viewer.css"), _joined("site.js", "viewer.js")
-    policy = f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; img-src data:; base-uri 'none'"
+    policy = (
+        f"default-src 'none'; style-src {_allowed(style)}; "
+        f"script-src {_allowed(script)}; img-src data:; base-uri 'none'"
+    )
     download = "data:application/json;base64," + base64.b64encode(to_json(record) + b"\n").decode()
     return render(
         "offline.html",

@@ -51,7 +51,8 @@ def close(
         hosting = Hosting(store, data_folder(data), not no_sandbox, Hands(None), say)
         if not wait or not watch(partial(see_final_through, hosting, competition)):
             say(
-                f"{competition.name} is closing. A running server plays its final, or this command again does."
+                f"{competition.name} is closing. "
+                "A running server plays its final, or this command again does."
             )
             raise typer.Exit(INTERRUPTED if wait else 0)
         print_standings(current_standings(store, competition, "final"), style)
@@ -103,6 +104,7 @@ def _print_forecast(coming: Forecast, style: Format) -> None:
     print_rows(["entrant", "bot", "left_out"], rows, style, "entries")
     duration = f"{coming.seconds:.0f} s" if coming.seconds < 120 else f"{coming.seconds / 60:.0f} minutes"
     (show if style is Format.TABLE else say)(
-        f"\nThe final: {counted(len(coming.field), 'bot')}, {counted(coming.games, 'game')}, about {duration} "
+        f"\nThe final: {counted(len(coming.field), 'bot')}, "
+        f"{counted(coming.games, 'game')}, about {duration} "
         f"on this machine. Win rates will be known to ± {coming.margin * 100:.1f} points (95%)."
     )

@@ -59,7 +59,8 @@ def submit(
         account, competition = identify(connection, entrant)[0], organising.hosted_named(connection, name)
         submission = accept_upload(connection, competition, account, called, archive, datetime.now(UTC))
     show(
-        f"Stored {submission.label} for {account.name}. The server checks it: see pitch competition close --dry-run."
+        f"Stored {submission.label} for {account.name}. "
+        "The server checks it: see pitch competition close --dry-run."
     )
 
 

@@ -169,6 +169,7 @@ def _describe(competition: Competition) -> None:
         f"{name.replace('_', ' ')} {value}" for name, value in asdict(Terms.of(competition)).items()
     )
     show(
-        f"{competition.name} is open. Deadline: {shown(competition.deadline) if competition.deadline else 'none'}"
+        f"{competition.name} is open. Deadline: "
+        f"{shown(competition.deadline) if competition.deadline else 'none'}"
     )
     show(f"Terms: {terms}\nHash of the deal key: {key_hash(competition.key)}")

@@ -120,7 +120,8 @@ def _recognise(
 
 def _new_account(db: Connection) -> Account:
     while True:
-        alias = f"{secrets.choice(_LOOKS.split())}-{secrets.choice(_ANIMALS.split())}-{secrets.randbelow(90) + 10}"
+        look, animal = secrets.choice(_LOOKS.split()), secrets.choice(_ANIMALS.split())
+        alias = f"{look}-{animal}-{secrets.randbelow(90) + 10}"
         if not accounts.account_named(db, alias):
             return accounts.add_account(db, alias, alias, None)
 

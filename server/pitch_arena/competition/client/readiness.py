@@ -40,7 +40,10 @@ def obstacles(archive: bytes, unpacked: Path, platform: Platform) -> Iterator[st
             own = [*unpacked.glob(f"{module}.py"), *unpacked.glob(f"{module}/**/*.py")]
             to_read += own
             if not own and module not in known:
-                yield f"{place}, line {line}, imports {module}, which is neither on the server nor in the upload"
+                yield (
+                    f"{place}, line {line}, imports {module}, "
+                    "which is neither on the server nor in the upload"
+                )
 
 
 def _needed_imports(node: ast.AST) -> Iterator[tuple[int, str]]:

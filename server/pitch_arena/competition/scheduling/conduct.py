@@ -37,8 +37,14 @@ def suspend(db: Connection, competition: Competition, label: str, reason: str) -
 
 def complaint(form: Form, limit: float) -> str:
     if form.faults > _MOST_FAULTS:
-        return f"it faulted in {form.faults} of its last {form.games} games, and {_MOST_FAULTS} in {_RECENT} are allowed"
+        return (
+            f"it faulted in {form.faults} of its last {form.games} games, "
+            f"and {_MOST_FAULTS} in {_RECENT} are allowed"
+        )
     # A busy machine can slow a few games, so the fewer there are, the plainer the case must be.
     if form.games >= 4 and form.mean_move_time > limit * (1 if form.games >= 20 else 1.5):
-        return f"its mean move time was {form.mean_move_time * 1000:.0f} ms, and the limit is {limit * 1000:g} ms"
+        return (
+            f"its mean move time was {form.mean_move_time * 1000:.0f} ms, "
+            f"and the limit is {limit * 1000:g} ms"
+        )
     return ""

@@ -36,17 +36,20 @@ class Contest:
         self.final: asyncio.Task[None] | None = None
         self.is_rated = False
         """Whether the stored standings hold every stored game."""
+        self._struck: set[str] = set()
         self._stage, self._desk = stage, stage.desk
 
     async def catch_up(self, competition: Competition) -> None:
         """Take in what has changed in the store. Jobs whose bots are out of play are called off."""
         self.specs = await self._stage.specs(competition)
         members = await self._desk.read(self._members, competition)
-        is_void = competition.state != "open" or competition.rules != self.ladder.rules
+        struck = {bot.label for bot in await self._desk.read(list_bots, competition) if bot.state == "struck"}
+        needs_recount = competition.rules != self.ladder.rules or struck != self._struck
+        is_void, self._struck = needs_recount or competition.state != "open", struck
         for task, job in self.jobs.items():
             if is_void or any(bot.name not in members for bot in job.bots):
                 task.cancel()
-        if competition.rules != self.ladder.rules:
+        if needs_recount:
             self.ladder = Ladder(competition.rules)
         self.competition, self.is_rated = competition, False
         self.ladder.set_field(
@@ -77,6 +80,9 @@ class Contest:
         while tables := await self._desk.patiently(partial(final.tables_left, store, competition, field)):
             specs = await stage.specs(competition)
             bots = [specs[label] for label in field if label in specs]
+            if stage.uploads_refused and len(bots) < len(field):
+                stage.tell(f"{competition.name}: the final must wait for a server whose sandbox works")
+                return
             await self._await_remotes([bot for bot in bots if bot.kind == "remote"])
             batch = await stage.deal(competition, bots, [t for t in tables if specs.keys() >= set(t)])
             async with (
