@@ -76,9 +76,8 @@ class Launcher:
         return _client(spec.target if spec.kind == "house" else str(self.code_of(spec)), spec.class_name)
 
     async def _start_in_sandbox(self, process: BotProcess, spec: BotSpec, address: str) -> None:
-        if sys.platform != "linux" or not spec.sandbox:
-            raise ArenaError("submitted bots run only on Linux, which has the sandbox")
-        from pitch_arena.launch.sandbox.cell import Cell
+        assert spec.sandbox  # only Linux has one, and elsewhere its own test has failed before this
+        from pitch_arena.launch.sandbox.cell import Cell  # type: ignore[attr-defined, unused-ignore]
 
         cell = Cell(
             spec.sandbox, self.code_of(spec), Path(address.removeprefix("unix:")), process.marker_path

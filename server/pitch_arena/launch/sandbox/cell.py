@@ -16,6 +16,8 @@ from pitch_arena.launch.sandbox import confinement, mounts, usage, watchdog
 from pitch_arena.launch.sandbox.limits import MEGABYTE, Limits
 from pitch_arena.launch.sandbox.syscalls import seccomp_program
 
+assert sys.platform == "linux"
+
 _HOME = Path("/bot")
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX")
 

@@ -52,7 +52,7 @@ def self_test(limits: Limits | None = None) -> str | None:
 def _run_probe(limits: Limits, folder: Path) -> str | None:
     if sys.platform != "linux":
         raise ArenaError("it needs Linux, so host the competition there")
-    from pitch_arena.launch.sandbox.cell import Cell
+    from pitch_arena.launch.sandbox.cell import Cell  # type: ignore[attr-defined, unused-ignore]
 
     code, address, marker = folder / "probe.py", folder / "socket", folder / "marker"
     code.write_text(_PROBE)
