@@ -112,6 +112,7 @@ def test_a_roster_is_read_as_spreadsheets_save_it(tmp_path, delimiter, encoding)
         (ROSTER + "Again;007;;", "line 10: the id '007' is on line 4"),
         (ROSTER + "Again;99;ONE@example.org;", "line 10: the email 'ONE@example.org'"),
         (ROSTER + ";12;;", "line 10: '12' has no name"),
+        (ROSTER + "---", "line 10: '---' is not a name"),
         (ROSTER + "Big;1.23E+11;;", "rounded the id"),
         ('name,id\n"Open,1\nNext,2', "line 2"),
         ("name,id\nOne, Student,1", "line 2: '1' has no header"),

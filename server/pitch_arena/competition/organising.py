@@ -27,24 +27,16 @@ from pitch_arena.store.competitions import (
 from pitch_arena.store.recording import strike_out
 from pitch_sdk import Rules
 
+PARDONED = "reinstated by the organiser"
 
-def open_competition(
-    db: Connection, name: str, rules: Rules, clock: Clock, terms: Terms, deadline: datetime | None = None
-) -> Competition:
+
+def open_competition(db: Connection, name: str) -> Competition:
+    """With the usual rules and terms, for `edit` to change."""
     name = checked_name(name, "a competition")
     if any(folded(other.name) == folded(name) for other in list_competitions(db)):
         raise Taken(f"there is a competition called {name} already: choose another name")
-    competition = create_competition(
-        db,
-        name,
-        "hosted",
-        rules=rules,
-        clock=clock,
-        key=draw_key(),
-        settings=asdict(terms),
-        deadline=deadline,
-    )
-    return edit(db, competition)
+    usual: dict[str, Any] = {"rules": Rules(), "clock": Clock(), "settings": asdict(Terms())}
+    return edit(db, create_competition(db, name, "hosted", key=draw_key(), **usual))
 
 
 def edit(db: Connection, competition: Competition, **changes: Any) -> Competition:
@@ -84,9 +76,6 @@ def reinstate(db: Connection, competition: Competition, name: str) -> None:
         raise NotNow(f"{bot.label} is {bot.state}, and only a suspended bot can be reinstated")
     set_bot_state(db, bot, "active", PARDONED)
     nudge(db)
-
-
-PARDONED = "reinstated by the organiser"
 
 
 def hosted_named(db: Connection, name: str | None) -> Competition:

@@ -20,12 +20,9 @@ from pitch_arena.competition.scheduling.loop import Scheduler
 from pitch_arena.competition.service.arena import ArenaService
 from pitch_arena.competition.service.door import Door
 from pitch_arena.competition.service.remotes import Remotes
-from pitch_arena.competition.terms import Terms
 from pitch_arena.errors import ArenaError, UsageError
-from pitch_arena.referee.clock import Clock
 from pitch_arena.referee.service import SERVER_OPTIONS, play_service
 from pitch_arena.store.competitions import find_competition, list_competitions
-from pitch_sdk import Rules
 from pitch_sdk.v1.arena_pb2_grpc import add_ArenaServicer_to_server
 
 _SERVICES = ("pitch.v1.Referee", "pitch.v1.Arena")
@@ -99,7 +96,7 @@ async def serve(
 
 def _open_the_first(db: Connection) -> None:
     if not list_competitions(db, "hosted") and not find_competition(db, "open"):
-        open_competition(db, "open", Rules(), Clock(), Terms())
+        open_competition(db, "open")
 
 
 async def _add_health_and_reflection(server: grpc.aio.Server) -> None:

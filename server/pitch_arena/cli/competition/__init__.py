@@ -9,8 +9,8 @@ app = typer.Typer(
     help="Create, run, close and report on competitions.\n\nExample: pitch competition list",
 )
 app.command("list")(settings.list_all)
-app.command()(settings.create)
-app.command()(settings.edit)
+app.command("create", help=settings.CREATE_HELP)(settings.define)
+app.command("edit", help=settings.EDIT_HELP)(settings.define)
 app.command()(entrants.extend)
 app.command()(entrants.submit)
 app.command()(entrants.strike)

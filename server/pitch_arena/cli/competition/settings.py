@@ -14,9 +14,17 @@ from pitch_arena.cli.output import print_rows, say, show
 from pitch_arena.competition import organising
 from pitch_arena.competition.deadlines import parse_moment, shown
 from pitch_arena.competition.terms import Terms
-from pitch_arena.referee.clock import Clock
 from pitch_arena.schedule.keys import key_hash
 from pitch_arena.store.competitions import Competition, games_counted, list_competitions
+
+CREATE_HELP = """Open a competition, with the house bots in it.
+
+Example: pitch competition create spring --deadline "2027-05-03 23:59 Europe/Oslo"
+"""
+EDIT_HELP = """Change the deadline or the limits. The rules are fixed once there are games.
+
+Example: pitch competition edit spring --games 2000
+"""
 
 
 class Takes(StrEnum):
@@ -55,7 +63,8 @@ def list_all(
     print_rows(["name", "kind", "state", "games", "deadline", *keys], rows, style, "competitions")
 
 
-def create(
+def define(
+    context: typer.Context,
     name: Name,
     rules: options.RulesOption = None,
     players: options.PlayersOption = None,
@@ -74,45 +83,13 @@ def create(
     data: options.DataOption = None,
     db: options.DbOption = None,
 ) -> None:
-    """Open a competition, with the house bots in it.
-
-    Example: pitch competition create spring --deadline "2027-05-03 23:59 Europe/Oslo"
-    """
-    limits = submissions_per_day, challenges_per_day, bots_per_entrant, mean_move_time
-    terms = _changed(Terms(), takes, memory, games, final_games, *limits)
-    chosen, clock = table_rules(rules, players, lambda _: 4), Clock().changed(move_time, bank, start_time)
-    ends = typed_deadline(deadline) if deadline else None
-    with stores.writing(data, db) as connection:
-        competition = organising.open_competition(connection, name, chosen, clock, terms, ends)
-    _describe(competition)
-
-
-def edit(
-    name: Name,
-    rules: options.RulesOption = None,
-    players: options.PlayersOption = None,
-    move_time: options.MoveTimeOption = None,
-    bank: options.BankOption = None,
-    start_time: options.StartTimeOption = None,
-    deadline: _Deadline = None,
-    takes: _Takes = None,
-    memory: _Memory = None,
-    games: _Games = None,
-    final_games: _FinalGames = None,
-    submissions_per_day: _Submissions = None,
-    challenges_per_day: _Challenges = None,
-    bots_per_entrant: _Bots = None,
-    mean_move_time: _MeanMove = None,
-    data: options.DataOption = None,
-    db: options.DbOption = None,
-) -> None:
-    """Change the deadline or the limits. The rules are fixed once there are games.
-
-    Example: pitch competition edit spring --games 2000
-    """
+    """`create` and `edit` take the same options, and differ in what those change."""
     limits = submissions_per_day, challenges_per_day, bots_per_entrant, mean_move_time
     with stores.writing(data, db) as connection:
-        before = organising.hosted_named(connection, name)
+        if context.info_name == "create":
+            before = organising.open_competition(connection, name)
+        else:
+            before = organising.hosted_named(connection, name)
         competition = organising.edit(
             connection,
             before,

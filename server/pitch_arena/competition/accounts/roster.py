@@ -143,6 +143,8 @@ def _troubles(person: Listed, name: str, cells: list[str], width: int) -> Iterat
         yield f"{extra[:60]!r} has no header above it: put a name with a comma in quotation marks"
     if not name:
         yield f"{next(filter(None, cells))[:60]!r} has no name beside it"
+    if not any(map(str.isalnum, name)):
+        yield f"{name[:60]!r} is not a name"
     for value in name, *person[2:]:
         if len(value) > 200 or re.search(r"[\x00\r\n]", value):
             yield f"{value[:60]!r} is not one short line: look for a quotation mark that is never closed"
