@@ -23,8 +23,8 @@ def test_it_passes_with_rubbish():
     assert bid(RUBBISH, bids="1") == PASS
 
 
-def test_it_bids_two_on_an_ace_and_king():
-    assert bid("AS KS 3H 5D 6C 7C") == 2
+def test_it_bids_two_on_a_guarded_ace_and_three_on_an_ace_and_king():
+    assert (bid("AS 9S 3H 5D 6C 7C"), bid("AS KS 3H 5D 6C 7C")) == (2, 3)
 
 
 def test_it_bids_four_with_the_top_trumps_and_the_jack():
@@ -49,7 +49,7 @@ def test_a_stuck_dealer_bids_the_least():
 
 
 def test_timid_bids_less_and_bold_bids_more():
-    hand = "AS KS 3H 5D 6C 7C"
+    hand = "AS 9S 3H 5D 6C 7C"
     assert bid(hand, Timid) < bid(hand) < bid(hand, Bold)
 
 

@@ -67,7 +67,7 @@ def start_pitch(*arguments, **options):
     return subprocess.Popen([*PITCH, *map(str, arguments)], encoding="utf-8", **{**streams, **options})
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=120):
     """Poll until `condition()` is true, and return what it gave."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):

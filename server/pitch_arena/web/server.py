@@ -7,16 +7,14 @@ import sys
 import threading
 from pathlib import Path
 
-_NICENESS = 10
+_NICENESS = 2  # games come first, but much more and a busy machine starves the pages
 
 
 def main() -> None:
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
     orders = json.loads(sys.stdin.readline())
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
-    # Imported only now, at the lower priority.
+    # Imported only now, so that the parent's end is noticed meanwhile.
     import uvicorn
 
     from pitch_arena.store.database import Store
@@ -34,6 +32,8 @@ def main() -> None:
         server_header=False,
         ws="none",
     )
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     uvicorn.Server(config).run([socket.socket(fileno=orders["listener"])])
 
 
