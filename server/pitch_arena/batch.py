@@ -23,7 +23,8 @@ from pitch_arena.schedule.sittings import sittings
 from pitch_arena.venue import MOST_ALIVE, Venue
 from pitch_sdk import Game, Rules
 
-_LOOK_AHEAD = 256  # fixtures, so that one busy bot does not hold up the others' games
+_LOOK_AHEAD = 512  # fixtures, so that one busy bot does not hold up the others' games
+_SITTING = 2000
 _HEARTBEAT = 0.02
 _FIRST_TABLES = 64
 
@@ -43,9 +44,9 @@ class Batch(NamedTuple):
         needed = {name for fixture in fixtures for name in fixture.bots}
         return self._replace(bots=[bot for bot in self.bots if bot.name in needed], fixtures=fixtures)
 
-    def sittings(self) -> Iterator[Batch]:
+    def sittings(self, most_alive: int = MOST_ALIVE) -> Iterator[Batch]:
         """Parts that each need only as many bots as may be alive at once."""
-        return map(self.part, sittings(self.fixtures, MOST_ALIVE))
+        return map(self.part, sittings(self.fixtures, most_alive, max(_SITTING, 60 * most_alive)))
 
 
 Crew = Callable[[Batch], AsyncGenerator[list[Played], None]]
@@ -79,7 +80,7 @@ def after(seconds: float) -> Callable[[], bool]:
 
 
 async def play_in_sittings(batch: Batch, venue: Venue) -> AsyncGenerator[list[Played]]:
-    for sitting in batch.sittings():
+    for sitting in batch.sittings(venue.most_alive):
         async with aclosing(play_batch(sitting, venue)) as games:
             async for finished in games:
                 yield finished

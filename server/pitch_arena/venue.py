@@ -44,12 +44,20 @@ class Timing(NamedTuple):
 class Venue:
     """Bots stay alive from one batch to the next. Use it as `async with`, in an event loop of the arena's."""
 
-    def __init__(self, logs: Path | None, *, in_process: bool = False, cores: int | None = None) -> None:
+    def __init__(
+        self,
+        logs: Path | None,
+        *,
+        in_process: bool = False,
+        cores: int | None = None,
+        most_alive: int | None = None,
+    ) -> None:
         """With no folder for `logs`, they last only as long as the venue."""
         self._log_folder = logs
         self.guests: dict[BotSpec, Player] = {}
         """Players that someone else looks after: remote bots, and people."""
         self.machine = Machine(cores or usable_cores())
+        self.most_alive = most_alive or MOST_ALIVE
         self._in_process = in_process
         self._players: dict[BotSpec, Player] = {}  # the longest unused first
         self._logs: dict[BotSpec, Log] = {}
@@ -134,7 +142,7 @@ class Venue:
 
     def timing_of(self, spec: BotSpec) -> Timing:
         player = self._launched()[spec]
-        return Timing(player.start_seconds or 0.0, player.pace.slowest)
+        return Timing(player.start_seconds or 0.0, player.slowest_move)
 
     def _player(self, spec: BotSpec) -> Player:
         player = self._players.pop(spec, None)
@@ -171,7 +179,7 @@ class Venue:
     async def _make_room(self) -> None:
         launched = self._launched()
         idle = [spec for spec, player in launched.items() if player.is_running and not self._in_use[spec]]
-        too_many = max(0, len(idle) + len(self._in_use) - MOST_ALIVE)
+        too_many = max(0, len(idle) + len(self._in_use) - self.most_alive)
         await asyncio.gather(*[launched[spec].stop(gently=True) for spec in idle[:too_many]])
         for spec, log in self._logs.items():
             if not self._in_use[spec]:

@@ -64,10 +64,9 @@ def refusal_after_title(*arguments):
 
 def test_a_field_too_large_to_be_alive_at_once_takes_turns(tmp_path, monkeypatch):
     import pitch_arena
-    from pitch_arena import batch, venue
+    from pitch_arena import venue
 
-    for module in batch, venue:
-        monkeypatch.setattr(module, "MOST_ALIVE", 4)
+    monkeypatch.setattr(venue, "MOST_ALIVE", 4)
     top = """
         import psutil
         family = [p for p in psutil.Process().parent().children() if p.status() != 'zombie']

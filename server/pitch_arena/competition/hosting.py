@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from pitch_arena.authoring.run import Progress
 from pitch_arena.cluster.hiring import Hands, hire
 from pitch_arena.cluster.joining import sandbox_trouble
@@ -19,7 +21,7 @@ from pitch_arena.competition.submissions.shelf import Shelf, hosted_logs
 from pitch_arena.errors import ArenaError
 from pitch_arena.store.competitions import Competition, competition_named, games_counted
 from pitch_arena.store.database import Store
-from pitch_arena.venue import Venue
+from pitch_arena.venue import MOST_ALIVE, Venue
 
 _SECONDS_FOR_A_RESTART = 30
 
@@ -41,7 +43,7 @@ class Hosting(NamedTuple):
     @asynccontextmanager
     async def stage(self) -> AsyncIterator[Stage]:
         async with (
-            Venue(hosted_logs(self.data)) as venue,
+            Venue(hosted_logs(self.data), most_alive=_room_for_bots()) as venue,
             hire(self.hands, venue, self.tell, replays=False) as workers,
         ):
             shelf = Shelf(self.store, self.data, venue.scratch, self.sandboxed)
@@ -75,3 +77,8 @@ async def _play_unless_served(hosting: Hosting, competition: Competition) -> Non
         hosting.require_sandbox()
         async with hosting.stage() as stage:
             await Scheduler(stage, no_one_to_tell, only=competition).run()
+
+
+def _room_for_bots() -> int:
+    """A final is far quicker with its whole field alive. This allows a bot five times its usual memory."""
+    return max(MOST_ALIVE, min(100, psutil.virtual_memory().total // (200 << 20)))

@@ -15,7 +15,6 @@ class Pace:
     def __init__(self, patience: float) -> None:
         """`patience` is how many seconds a turn from each of its tables may take together."""
         self.tables = FEWEST_TABLES
-        self.slowest = 0.0
         self._patience = patience
         self._answered = 0
         self._recent_moves = self._recent_seconds = self._recent_peak = 0.0
@@ -25,7 +24,6 @@ class Pace:
         self._recent_moves = self._recent_moves * 0.9 + moves
         self._recent_seconds = self._recent_seconds * 0.9 + seconds
         self._recent_peak = max(self._recent_peak * 0.98, seconds)
-        self.slowest = max(self.slowest, seconds)
         keeps_up_with = int(self._patience * self._recent_moves / max(self._recent_seconds, 1e-9))
         # Tables open gradually, as a bot that bids at once may still play slowly.
         self.tables = max(FEWEST_TABLES, min(keeps_up_with, self._answered // 2, MOST_TABLES))

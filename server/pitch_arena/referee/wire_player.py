@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import secrets
 from abc import abstractmethod
+from time import process_time
 from typing import Protocol
 
 from pitch_arena.records.record import FaultKind
@@ -48,6 +49,7 @@ class WirePlayer(Player):
 
     def __init__(self, stopwatch: Stopwatch, patience: float) -> None:
         self.pace = Pace(patience)
+        self.slowest_move = 0.0
         self.changed = asyncio.Event()
         """Set when it leaves a table or has answered all its turns. Whoever waits clears it first."""
         self._stopwatch = stopwatch
@@ -60,7 +62,7 @@ class WirePlayer(Player):
         self._resting = True
         self._last_turn_id = self._last_handle = 0
         self._clock = Clock()
-        self._heard_at = 0.0
+        self._heard_at = self._busy_for = 0.0
 
     # What tables call.
 
@@ -117,9 +119,11 @@ class WirePlayer(Player):
             return False
         now = self._stopwatch.now()
         waited, self._heard_at = now - self._heard_at, now
-        self.pace.observe(len(moves), waited)
+        thought = self._without_queueing(waited)
+        self.pace.observe(len(moves), thought)
+        self.slowest_move = max(self.slowest_move, waited)
         moves[-1][0].bank -= max(0.0, waited - self._clock.move)
-        share = waited / len(moves)
+        share = thought / len(moves) if len(moves) > 1 else waited
 
         for seat, move in moves:
             table = seat.table
@@ -146,6 +150,14 @@ class WirePlayer(Player):
     def leave(self) -> None:
         """The bot asks for no new games. Only a remote bot may."""
 
+    def _without_queueing(self, waited: float) -> float:
+        """About how much of a wait was the bot's own, and not the referee's and other quick bots' work.
+
+        Counting all of it would give bots fewer tables on a busy machine, where small batches cost most.
+        """
+        before, self._busy_for = self._busy_for, process_time()
+        return max(waited - 2 * (self._busy_for - before), waited / 10)
+
     # Sending.
 
     def _wake(self) -> None:
@@ -164,7 +176,7 @@ class WirePlayer(Player):
         self._open = dict(enumerate(seats, self._last_turn_id + 1))
         self._last_turn_id += len(seats)
         self._transmit()
-        self._heard_at = self._stopwatch.now()
+        self._heard_at, self._busy_for = self._stopwatch.now(), process_time()
         self._wind_alarm()
 
     def _choose(self) -> list[Seat]:

@@ -71,12 +71,12 @@ class Watchdog:
         while checks := self._wait_for_due():
             for check in checks:
                 busy = True
-                with suppress(
-                    OSError
-                ):  # it ended meanwhile, or the arena is short of files: no fault of its own
+                with suppress(OSError):  # it ended meanwhile, or the arena is short of files
                     busy = check()
                 interval = BUSY_INTERVAL if busy else IDLE_INTERVAL
                 with self._changed:
+                    # Looking takes the referee's time, so each of many is looked at less often.
+                    interval = max(interval, min(BUSY_INTERVAL * (len(self._due) // 6), 2.0))
                     if check in self._due:  # on a common beat, so that one wake-up serves them all
                         self._due[check] = (time.monotonic() // interval + 1) * interval
 
