@@ -185,7 +185,7 @@ class ArenaServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def Challenge(self, request, context):
-        """Token. Plays unrated games, on deals of their own, and sends them as they end. They are not stored.
+        """Token. Plays unrated games, on deals of their own, and then sends them. They are not stored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

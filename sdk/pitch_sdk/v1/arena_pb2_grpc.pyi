@@ -107,7 +107,7 @@ class ArenaStub:
         pitch_sdk.v1.arena_pb2.ChallengeRequest,
         pitch_sdk.v1.arena_pb2.GamesPage,
     ]
-    """Token. Plays unrated games, on deals of their own, and sends them as they end. They are not stored."""
+    """Token. Plays unrated games, on deals of their own, and then sends them. They are not stored."""
 
 class ArenaAsyncStub:
     SignUp: grpc.aio.UnaryUnaryMultiCallable[
@@ -182,7 +182,7 @@ class ArenaAsyncStub:
         pitch_sdk.v1.arena_pb2.ChallengeRequest,
         pitch_sdk.v1.arena_pb2.GamesPage,
     ]
-    """Token. Plays unrated games, on deals of their own, and sends them as they end. They are not stored."""
+    """Token. Plays unrated games, on deals of their own, and then sends them. They are not stored."""
 
 class ArenaServicer(metaclass=abc.ABCMeta):
     @abc.abstractmethod
@@ -283,6 +283,6 @@ class ArenaServicer(metaclass=abc.ABCMeta):
         request: pitch_sdk.v1.arena_pb2.ChallengeRequest,
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[pitch_sdk.v1.arena_pb2.GamesPage], collections.abc.AsyncIterator[pitch_sdk.v1.arena_pb2.GamesPage]]:
-        """Token. Plays unrated games, on deals of their own, and sends them as they end. They are not stored."""
+        """Token. Plays unrated games, on deals of their own, and then sends them. They are not stored."""
 
 def add_ArenaServicer_to_server(servicer: ArenaServicer, server: typing.Union[grpc.Server, grpc.aio.Server]) -> None: ...
