@@ -33,6 +33,7 @@ def test_a_dropped_connection_loses_no_game_and_holds_up_nobody(server, tmp_path
         proxy.is_blocked = False
         server.await_games(cup, "far")
         assert "remote" in ann.run("ratings").stdout
+        assert "suspended" not in ann.run("submissions").stdout  # time away is not time spent thinking
         bot.terminate()
         bot.communicate()
     assert bot.returncode == 0

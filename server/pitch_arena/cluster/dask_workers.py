@@ -75,14 +75,17 @@ class _Cluster:
         if client := self._client:
             self._client = None
             with contextlib.suppress(Exception):
-                await asyncio.wait_for(client.close(), 5)
+                async with asyncio.timeout(5):
+                    await client.close()
 
     async def follow(self) -> None:
-        while True:
+        """Until cancelled, even if Dask swallows the cancellation or turns it into an error of its own."""
+        while (task := asyncio.current_task()) and not task.cancelling():
             try:
                 if not self._client:
                     await self.connect()
-                self._take_roll(await asyncio.wait_for(self._live_workers(), _SECONDS_OF_SILENCE))
+                async with asyncio.timeout(_SECONDS_OF_SILENCE):
+                    self._take_roll(await self._live_workers())
             except Exception:  # Dask raises many kinds for a scheduler that has gone
                 self._dispatcher.waiting_for = f"the scheduler at {self._address} to come back"
                 await self.disconnect()

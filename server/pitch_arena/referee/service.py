@@ -41,7 +41,8 @@ def play_service(admit: Admit) -> grpc.GenericRpcHandler:
 
 async def _hello(context: Context) -> Hello:
     try:
-        first = await asyncio.wait_for(context.read(), _HELLO_SECONDS)
+        async with asyncio.timeout(_HELLO_SECONDS):
+            first = await context.read()
         message = BotMessage.FromString(first) if isinstance(first, bytes) else BotMessage()
     except (TimeoutError, DecodeError):
         message = BotMessage()

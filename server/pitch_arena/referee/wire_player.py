@@ -62,7 +62,7 @@ class WirePlayer(Player):
         self._resting = True
         self._last_turn_id = self._last_handle = 0
         self._clock = Clock()
-        self._heard_at = self._busy_for = 0.0
+        self._heard_at = self._attached_at = self._busy_for = 0.0
 
     # What tables call.
 
@@ -94,7 +94,7 @@ class WirePlayer(Player):
     def attach(self, link: Link, hello: Hello) -> None:
         if self._link:
             self._link.close("ABORTED", "this bot has connected again from somewhere else")
-        self._link = link
+        self._link, self._attached_at = link, self._stopwatch.now()
         self._wants_hand_results, self._wants_game_results = (
             hello.wants_hand_results,
             hello.wants_game_results,
@@ -119,11 +119,12 @@ class WirePlayer(Player):
             return False
         now = self._stopwatch.now()
         waited, self._heard_at = now - self._heard_at, now
-        thought = self._without_queueing(waited)
+        present = min(waited, now - self._attached_at)  # an absence costs bank, but is not slow thinking
+        thought = self._without_queueing(present)
         self.pace.observe(len(moves), thought)
         self.slowest_move = max(self.slowest_move, waited)
         moves[-1][0].bank -= max(0.0, waited - self._clock.move)
-        share = thought / len(moves) if len(moves) > 1 else waited
+        share = thought / len(moves) if len(moves) > 1 else present
 
         for seat, move in moves:
             table = seat.table

@@ -77,7 +77,8 @@ class Connection:
             await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
 
     async def _carry(self, channel: grpc.aio.Channel) -> None:
-        await asyncio.wait_for(channel.channel_ready(), _SECONDS_TO_DIAL)
+        async with asyncio.timeout(_SECONDS_TO_DIAL):
+            await channel.channel_ready()
         outbox = self._outbox = asyncio.Queue()
         self._relay.pass_on = lambda answers: outbox.put_nowait(BotMessage(answers=answers))
         play = channel.stream_stream(PLAY_METHOD, BotMessage.SerializeToString, RefereeMessage.FromString)
