@@ -52,6 +52,8 @@ def main() -> None:
         report(f"{count - 1} more are submitted, and none refused")
         wait_until(lambda: len(games()) == count, 900)
         report("all are checked and rated")
+        wait_until(lambda: min(games().values()) >= 200, 900)
+        report("each has 200 games")
 
         is_over = threading.Event()
 

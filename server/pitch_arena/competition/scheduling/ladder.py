@@ -21,6 +21,9 @@ MOVES_A_GAME = 35
 """About how many moves one seat makes."""
 
 _QUICK_MOVE = 0.003
+# In a handful of games every move waits for a round trip, so a bot that seems a little slow gets a retrial.
+_DOUBTFUL_MOVE, _RETRIAL_GAMES = 0.015, 48
+_GAMES_REMEMBERED = 200
 _ROOM = 8
 _QUICK_GAMES = 600
 _REMOTE_GAMES = 96  # enough tables at once to hide the network's delay
@@ -48,6 +51,7 @@ class Ladder:
         self._balancer = Balancer((), rules)
         self._members: dict[str, Member] = {}
         self._move_times: dict[str, float] = {}
+        self._games_timed: Counter[str] = Counter()
         self._in_focus: set[str] = set()
         self._yet_to_meet_the_slow: set[str] = set()
 
@@ -66,7 +70,7 @@ class Ladder:
             if name not in self._members:
                 self._balancer.add(name, member.owner, member.games)
                 if member.move_time is not None:
-                    self._move_times[name] = member.move_time
+                    self._move_times[name], self._games_timed[name] = member.move_time, member.games
                 elif member.owner:
                     self._yet_to_meet_the_slow.add(name)
         self._members, self.target = dict(members), target
@@ -89,7 +93,9 @@ class Ladder:
     def observe(self, games: Iterable[Played]) -> None:
         for played in games:
             for name, seconds in zip(played.record.bots, played.move_times, strict=True):
-                self._move_times[name] = self._move_times.get(name, seconds) * 0.9 + seconds * 0.1
+                self._games_timed[name] += 1
+                mean, games = self._move_times.get(name, 0.0), min(self._games_timed[name], _GAMES_REMEMBERED)
+                self._move_times[name] = mean + (seconds - mean) / games
 
     def finish(self, job: Job, played: Counter[str]) -> None:
         """Games that were planned and not played are owed again."""
@@ -106,18 +112,21 @@ class Ladder:
             return "remote"
         if name not in self._move_times:
             return "new"
-        return "quick" if self._move_times[name] < _QUICK_MOVE else "slow"
+        if (seconds := self._move_times[name]) < _QUICK_MOVE:
+            return "quick"
+        return "new" if seconds < _DOUBTFUL_MOVE and self._games_timed[name] < _RETRIAL_GAMES else "slow"
 
     def _job(self, lane: Lane, focus: str, here: list[str]) -> Job | None:
         room = self._room(lane, focus, here)
         seconds_a_game = MOVES_A_GAME * sum(self._move_times.get(name, 1.0) for name in room)
         sizes = {
+            "new": _RETRIAL_GAMES * (focus in self._move_times),
             "quick": _QUICK_GAMES,
             "remote": _REMOTE_GAMES,
             "slow": _SLOW_SECONDS / (seconds_a_game + 1e-6),
         }
         tables: list[Table] = []
-        while not tables or len(tables) < sizes.get(lane, 0):
+        while not tables or len(tables) < sizes[lane]:
             around = min(room, key=self._games) if lane == "quick" else focus
             is_a_visit = (
                 lane == "slow" and self._lane_of(focus) == "quick" and len(tables) < self.target // 20
