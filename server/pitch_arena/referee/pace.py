@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable
 
 FEWEST_TABLES = 4
 MOST_TABLES = 1536
+_SECONDS_REMEMBERED = 4.0
+
+
+class _Rate:
+    def __init__(self) -> None:
+        self._moves = self._seconds = 0.0
+
+    def add(self, moves: int, seconds: float, fading: float) -> float:
+        """Moves a second, once all that came before has faded by that factor."""
+        self._moves, self._seconds = self._moves * fading + moves, self._seconds * fading + seconds
+        return self._moves / max(self._seconds, 1e-9)
 
 
 class Pace:
@@ -17,14 +29,15 @@ class Pace:
         self.tables = FEWEST_TABLES
         self._patience = patience
         self._answered = 0
-        self._recent_moves = self._recent_seconds = self._recent_peak = 0.0
+        self._recent_peak = 0.0
+        self._lately, self._usually = _Rate(), _Rate()
 
     def observe(self, moves: int, seconds: float) -> None:
         self._answered += moves
-        self._recent_moves = self._recent_moves * 0.9 + moves
-        self._recent_seconds = self._recent_seconds * 0.9 + seconds
         self._recent_peak = max(self._recent_peak * 0.98, seconds)
-        keeps_up_with = int(self._patience * self._recent_moves / max(self._recent_seconds, 1e-9))
+        # A run of quick bids must not make it forget slow cards, so one rate fades only with time.
+        usually = self._usually.add(moves, seconds, fading=math.exp(-seconds / _SECONDS_REMEMBERED))
+        keeps_up_with = int(self._patience * min(usually, self._lately.add(moves, seconds, fading=0.9)))
         # Tables open gradually, as a bot that bids at once may still play slowly.
         self.tables = max(FEWEST_TABLES, min(keeps_up_with, self._answered // 2, MOST_TABLES))
 
