@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from pitch_bots.master import Master
 from pitch_bots.master.beliefs import Beliefs
 from pitch_bots.master.bits import mask_of, numbers
+from pitch_bots.master.instinct import regrets
 from pitch_bots.master.knowledge import knowledge_for
 from pitch_bots.master.play import Hands, Table
 from pitch_bots.master.reckoning import NOBODY, points_of, settle
@@ -64,6 +65,28 @@ def test_it_believes_a_void_and_expects_a_bold_pitcher_to_hold_trumps():
     )
     assert trumps[2].max() == 0
     assert trumps[0].mean() > trumps[3].mean()
+
+
+@settings(max_examples=5)
+@given(seeds)
+def test_its_instinct_rates_the_legal_moves_and_no_others(seed):
+    for game in positions(Rules(max_hands=2), seed):
+        if len((view := game.view()).hand) > 1:
+            moves = range(5) if view.legal_bids else view.hand
+            rated = [move for move, regret in zip(moves, regrets(view), strict=True) if regret < np.inf]
+            assert tuple(rated) == (view.legal_bids or view.legal_cards)
+
+
+def test_its_instinct_is_the_same_in_every_seat():
+    def opinions(turned):
+        hands = [deal[seat - turned] for seat in range(4)]
+        game = Game(Rules(), lambda _: hands, turned, [scores[seat - turned] for seat in range(4)])
+        for move in range(4 + 9):
+            yield regrets(game.view()).tolist()
+            game.move(game.legal_bids[move == 1] if move < 4 else game.legal_cards[-1].code)
+
+    deal, scores = random_deals(4, random.Random(1))(0), [5, -1, 2, 3]
+    assert list(opinions(0)) == list(opinions(1)) == list(opinions(3))
 
 
 def test_it_bids_a_great_hand_and_passes_a_poor_one():

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from pitch_arena.competition.house import house_field
 from pitch_arena.competition.scheduling.ladder import Ladder, Member
 from pitch_arena.launch.spec import BotSpec
 from pitch_arena.records.record import Played
@@ -11,12 +12,13 @@ from pitch_sdk import Rules
 
 def lanes_of_a_newcomer(*move_times):
     """The lane of each of its jobs, when it is timed at these seconds a move in one after another."""
-    house = {name: Member(BotSpec(name, "house", name), None, 5000, 0.0001) for name in "abc"}
+    house = {bot.name: Member(bot, None, 5000, 0.0001) for bot in house_field(Rules())}
     ladder, lanes = Ladder(Rules()), []
     ladder.set_field({**house, "mine": Member(BotSpec("mine", "zip", "mine"), "ann", 0, None)}, 5000)
     for seconds in (*move_times, 0):
         job = ladder.next_job(["new", "quick", "slow"], [])
         lanes.append(job.lane)
+        assert job.lane == "slow" or "master" not in [bot.name for bot in job.bots]
         ladder.observe(
             Played(SimpleNamespace(bots=table), [seconds if bot == "mine" else 0.0001 for bot in table])
             for table in job.tables

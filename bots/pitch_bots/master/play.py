@@ -80,6 +80,9 @@ class Hands:
         self._dealt = np.bitwise_or.reduce(BIT.take(self._flat), axis=0)
         self._deals = np.arange(self.count)
 
+    def only(self, deals: Array) -> Hands:
+        return Hands(self.slots.take(deals, axis=2))
+
     def of_turn(self, table: Table) -> tuple[Array, Array]:
         """The cards of the seat to move, by slot and deal, and as a set."""
         columns = table.turn * self.count + self._deals

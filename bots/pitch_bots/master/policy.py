@@ -15,8 +15,8 @@ from pitch_bots.master.play import Hands, Table
 SCALE = 8
 """Scores are whole numbers: so many to one unit of log-odds."""
 _CLASS_OF_SIDE_RANK = (0, 0, 0, 0, 1, 1, 1, 1, 2, 3, 4, 5, 6, 0, 0, 0)
-_ILLEGAL = (13 * 2 + 7) * 2 * 4
-KINDS = _ILLEGAL + 12
+ILLEGAL = (13 * 2 + 7) * 2 * 4
+KINDS = ILLEGAL + 12
 """A card's kind: its rank, if it may be Low, if it wins so far, and how many unseen cards top it."""
 SITUATIONS = (5 * 2 * 3 * 4, 3 * 3 * 4 * 5, 3 * 3 * 4 * 2 * 2)
 NEVER = -(1 << 16)
@@ -26,7 +26,7 @@ class Policy:
     def __init__(self, weights: Array) -> None:
         """`weights` has a score for each situation and kind of card."""
         scores = weights.astype(np.int32)
-        scores[:, _ILLEGAL:] = NEVER
+        scores[:, ILLEGAL:] = NEVER
         self._scores = scores.reshape(-1) * 8  # the low bits are left for the slot
 
     def scores(self, table: Table, cards: Array, held: Array) -> Array:
@@ -95,7 +95,7 @@ def _kinds() -> Array:
     duty, best, card = np.indices((9, 64, 64))
     rank_class = np.where(card < 16, np.minimum(card, 12) * 2, 26 + np.take(_CLASS_OF_SIDE_RANK, card & 15))
     is_legal = (duty == 0) | (card >> 4 == (duty - 1) % 4) | ((duty > 4) & (card < 16))
-    return np.where(is_legal, rank_class * 8 + BEATS[best, card] * 4, _ILLEGAL)
+    return np.where(is_legal, rank_class * 8 + BEATS[best, card] * 4, ILLEGAL)
 
 
 _KIND = _kinds()

@@ -6,6 +6,11 @@ from pitch_sdk import Rules
 _FILLERS = ("steady", "bold", "timid", "random")
 
 
+def is_filler(bot: BotSpec) -> bool:
+    """Whether a house bot is one of the quick ones, or a copy of one."""
+    return bot.name.partition("-")[0] in _FILLERS
+
+
 def house_field(rules: Rules) -> list[BotSpec]:
     """Every house bot, and enough copies of `steady` that quick ones alone can fill a table."""
     others = [name for name in house_names() if name not in _FILLERS]

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple
 
+from pitch_arena.competition.house import is_filler
 from pitch_arena.launch.spec import BotSpec
 from pitch_arena.records.record import Played
 from pitch_arena.schedule.balancer import Balancer
@@ -94,8 +95,8 @@ class Ladder:
         for played in games:
             for name, seconds in zip(played.record.bots, played.move_times, strict=True):
                 self._games_timed[name] += 1
-                mean, games = self._move_times.get(name, 0.0), min(self._games_timed[name], _GAMES_REMEMBERED)
-                self._move_times[name] = mean + (seconds - mean) / games
+                mean, count = self._move_times.get(name, 0.0), min(self._games_timed[name], _GAMES_REMEMBERED)
+                self._move_times[name] = mean + (seconds - mean) / count
 
     def finish(self, job: Job, played: Counter[str]) -> None:
         """Games that were planned and not played are owed again."""
@@ -108,8 +109,10 @@ class Ladder:
         return self._balancer.games[name]
 
     def _lane_of(self, name: str) -> Lane:
-        if self._members[name].spec.kind == "remote":
+        if (spec := self._members[name].spec).kind == "remote":
             return "remote"
+        if spec.kind == "house":
+            return "quick" if is_filler(spec) else "slow"
         if name not in self._move_times:
             return "new"
         if (seconds := self._move_times[name]) < _QUICK_MOVE:
