@@ -15,7 +15,7 @@ demo: .venv/.installed
 
 test: .venv/.installed-for-tests
 	@$(COMPILE)
-	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 bench: .venv/.installed-for-tests .venv-peers/.installed
 	@$(COMPILE)

@@ -26,6 +26,12 @@ def data(tmp_path, monkeypatch):
     return tmp_path / "data"
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no core sits idle at the end."""
+    longest = "test_campaign.py", "test_workers.py", "test_misbehaving_bots.py", "test_installed.py"
+    items.sort(key=lambda item: (item.path.name not in longest, item.path.parent.name != "hosting"))
+
+
 def pytest_sessionfinish(session):
     """CI installs everything that the tests need, so there a skip is a failure."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
