@@ -42,7 +42,7 @@ class BotProcess(asyncio.SubprocessProtocol):
         self._exited = False
 
     async def start(self, command: list[str], environment: dict[str, str], fds: tuple[int, ...] = ()) -> None:
-        await self._loop.subprocess_exec(
+        transport, _ = await self._loop.subprocess_exec(
             lambda: self,
             *command,
             stdin=subprocess.DEVNULL,
@@ -51,6 +51,7 @@ class BotProcess(asyncio.SubprocessProtocol):
             pass_fds=fds,
             **system.apart(),
         )
+        system.wait_its_turn(transport.get_pid())
 
     def marker(self) -> int:
         """The turn that the bot was working on when it ended."""

@@ -45,6 +45,13 @@ def apart() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
+def wait_its_turn(pid: int) -> None:
+    """A bot keeps its share of the cores, but no longer pushes aside the referee that has just woken it."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
+
+
 def ask_for_traceback(pid: int) -> None:
     """End a bot in the way that makes the SDK print where it was."""
     with contextlib.suppress(OSError):

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 
 FEWEST_TABLES = 4
-MOST_TABLES = 1536
+MOST_TABLES = 2560
 _SECONDS_REMEMBERED = 4.0
 
 
