@@ -7,8 +7,8 @@ _FILLERS = ("steady", "bold", "timid", "random")
 
 
 def is_filler(bot: BotSpec) -> bool:
-    """Whether a house bot is one of the quick ones, or a copy of one."""
-    return bot.name.partition("-")[0] in _FILLERS
+    """Whether it is one of the quick house bots, or a copy of one."""
+    return bot.kind == "house" and bot.name.partition("-")[0] in _FILLERS
 
 
 def house_field(rules: Rules) -> list[BotSpec]:

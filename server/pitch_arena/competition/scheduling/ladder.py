@@ -21,8 +21,8 @@ Lane = Literal["new", "quick", "slow", "remote"]
 MOVES_A_GAME = 35
 """About how many moves one seat makes."""
 
-_QUICK_MOVE = 0.003
-# In a handful of games every move waits for a round trip, so a bot that seems a little slow gets a retrial.
+_LEAST_MOVE, _QUICK_MOVE = 0.0001, 0.003
+# A handful of games on a busy machine proves little, so a bot that seems a little slow gets a retrial.
 _DOUBTFUL_MOVE, _RETRIAL_GAMES = 0.015, 48
 _GAMES_REMEMBERED = 200
 _ROOM = 8
@@ -51,6 +51,7 @@ class Ladder:
         self.target = 0
         self._balancer = Balancer((), rules)
         self._members: dict[str, Member] = {}
+        self._fillers: set[str] = set()
         self._move_times: dict[str, float] = {}
         self._games_timed: Counter[str] = Counter()
         self._in_focus: set[str] = set()
@@ -75,6 +76,7 @@ class Ladder:
                 elif member.owner:
                     self._yet_to_meet_the_slow.add(name)
         self._members, self.target = dict(members), target
+        self._fillers = {name for name, member in members.items() if is_filler(member.spec)}
 
     def next_job(self, free_lanes: Collection[Lane], connected: Collection[BotSpec]) -> Job | None:
         """The bot with the fewest games goes first."""
@@ -92,11 +94,14 @@ class Ladder:
         return None
 
     def observe(self, games: Iterable[Played]) -> None:
+        """What a quick house bot at the same table seemed to take was spent on the way, by every seat."""
         for played in games:
-            for name, seconds in zip(played.record.bots, played.move_times, strict=True):
+            times = dict(zip(played.record.bots, played.move_times, strict=True))
+            on_the_way = min([times[name] for name in times.keys() & self._fillers], default=0.0)
+            for name, seconds in times.items():
                 self._games_timed[name] += 1
                 mean, count = self._move_times.get(name, 0.0), min(self._games_timed[name], _GAMES_REMEMBERED)
-                self._move_times[name] = mean + (seconds - mean) / count
+                self._move_times[name] = mean + (max(seconds - on_the_way, _LEAST_MOVE) - mean) / count
 
     def finish(self, job: Job, played: Counter[str]) -> None:
         """Games that were planned and not played are owed again."""
@@ -112,7 +117,7 @@ class Ladder:
         if (spec := self._members[name].spec).kind == "remote":
             return "remote"
         if spec.kind == "house":
-            return "quick" if is_filler(spec) else "slow"
+            return "quick" if name in self._fillers else "slow"
         if name not in self._move_times:
             return "new"
         if (seconds := self._move_times[name]) < _QUICK_MOVE:
