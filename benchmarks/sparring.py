@@ -2,6 +2,8 @@
 
 A seat plays its cards either as master's rollout policy does, or by the same kind of tables fitted to
 imitate `steady`, as a stand-in for players by rule of thumb. Its nerve in the auction varies by hand.
+
+    python benchmarks/sparring.py        # fits that imitation, and writes bots/pitch_bots/master/club.npz
 """
 
 import random
@@ -11,7 +13,7 @@ import numpy as np
 from fit_master import Adam
 from pitch_bots.bidding import NEEDS
 from pitch_bots.master.bits import Array, numbers
-from pitch_bots.master.knowledge import knowledge_for
+from pitch_bots.master.knowledge import CLUB, knowledge_for
 from pitch_bots.master.play import Hands, Table
 from pitch_bots.master.policy import ILLEGAL, KINDS, NEVER, SCALE, SITUATIONS, Policy, features
 from pitch_bots.steady import Steady
@@ -24,7 +26,7 @@ NERVES, NERVE_SHARES = (0.15, 0.7), (0.8, 0.2)  # standard deviations, in points
 
 class Opponents:
     def __init__(self) -> None:
-        self.expert, self.club = knowledge_for(RULES)[0], _imitation()
+        self.expert, self.club = knowledge_for(RULES)[0], Policy(np.load(CLUB)["policy"])
 
     def draw(self, worths: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         """The most that each seat will bid, and whether it is a club player. Both by seat and deal."""
@@ -36,7 +38,7 @@ class Opponents:
         return np.where(club, self.club.choose(table, hands), self.expert.choose(table, hands))
 
 
-def _imitation(hands_watched: int = 30_000, steps: int = 120) -> Policy:
+def _imitation(hands_watched: int = 30_000, steps: int = 120) -> Array:
     """Logistic regression on the cards that `steady` plays."""
     deals, plays, pitchers = _watched(hands_watched)
     table, hands, turns = Table.opening(RULES, pitchers), Hands(deals), []
@@ -54,7 +56,7 @@ def _imitation(hands_watched: int = 30_000, steps: int = 120) -> Policy:
             pull = chosen - chances / chances.sum(axis=0)
             gradient += np.bincount(places.ravel(), np.tile(pull.ravel(), 3), gradient.size)
         weights.climb(gradient, 0.4 * (1.05 - step / steps), floor=0.3)
-    return Policy(np.round(weights.values * SCALE).reshape(-1, KINDS))
+    return np.round(weights.values * SCALE).reshape(-1, KINDS).astype(np.int16)
 
 
 def _watched(count: int) -> tuple[Array, Array, Array]:
@@ -71,3 +73,7 @@ def _watched(count: int) -> tuple[Array, Array, Array]:
             seen.append((cards, numbers([card for _, card in plays], trump), pitcher))
     deals, played, pitchers = (np.stack(part, axis=-1) for part in zip(*seen, strict=True))
     return deals, played, pitchers
+
+
+if __name__ == "__main__":
+    np.savez_compressed(CLUB, policy=_imitation())

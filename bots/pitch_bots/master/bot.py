@@ -1,4 +1,4 @@
-"""Master follows its instinct under the rules that it has practised, and searches where that is no guide."""
+"""Master searches. Under the rules that it has practised, its instinct first narrows the choice."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from pitch_bots.master.instinct import has_practised, regrets
 from pitch_bots.master.search import Search
 from pitch_sdk import Bot, Card, View
 
-_CLOSE_CALL = 0.002  # of a win
-_TRUST_IN_SEARCH = 0.15
+_CLOSE_CALL = 0.008  # of a win: a search seldom overturns more
+_TRUST_IN_SEARCH = 0.5  # beside the instinct, whose share is 1
 
 
 class Master(Bot):

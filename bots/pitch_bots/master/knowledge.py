@@ -1,15 +1,16 @@
-"""The fitted tables, from weights.npz. benchmarks/fit_master.py writes that file."""
+"""The fitted tables. benchmarks/fit_master.py writes weights.npz, and benchmarks/sparring.py club.npz."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from pitch_bots.master.bits import Array
-from pitch_bots.master.policy import Policy
+from pitch_bots.master.policy import Company, Policy
 from pitch_sdk import Rules
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+CLUB = WEIGHTS.with_name("club.npz")
 
 
 def policy_name(rules: Rules) -> str:
@@ -28,3 +29,10 @@ def knowledge_for(rules: Rules) -> tuple[Policy, Array]:
     """The rollout policy, and each side's odds of winning by the scores."""
     with np.load(WEIGHTS) as fitted:
         return Policy(fitted[policy_name(rules)]), np.exp(fitted[odds_name(rules)])
+
+
+@cache
+def club_company() -> Company:
+    """Under the default rules, opponents who mostly play their cards as club players do."""
+    with np.load(WEIGHTS) as fitted, np.load(CLUB) as club:
+        return Company(fitted[policy_name(Rules())], club["policy"])

@@ -5,6 +5,7 @@ It sees only what the seat to move may know, so a rollout does not play as if th
 
 from __future__ import annotations
 
+import copy
 from functools import cache
 
 import numpy as np
@@ -48,6 +49,25 @@ class Policy:
     def _raw(self, table: Table, cards: Array, held: Array) -> Array:
         first, second, third = map(self._scores.take, features(table, cards, held))
         return np.asarray(first + second + third)
+
+
+class Company(Policy):
+    """One seat plays by the first weights. The others play by the second, on three deals out of four."""
+
+    def __init__(self, own: Array, usual: Array) -> None:
+        super().__init__(np.vstack([own, usual]))
+        self._seat, self._stride = 0, own.size
+
+    def around(self, seat: int) -> Company:
+        twin = copy.copy(self)
+        twin._seat = seat
+        return twin
+
+    def _raw(self, table: Table, cards: Array, held: Array) -> Array:
+        is_usual = (table.turn != self._seat) & (np.arange(len(held)) & 3 != 0)
+        return np.asarray(
+            self._scores.take(features(table, cards, held) + is_usual * self._stride).sum(axis=0)
+        )
 
 
 def features(table: Table, cards: Array, held: Array) -> list[Array]:

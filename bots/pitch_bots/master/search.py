@@ -8,7 +8,8 @@ from pitch_bots.bidding import NEEDS
 from pitch_bots.master.auction import Auction, bid_on, most_bid, suit_worths
 from pitch_bots.master.beliefs import Beliefs
 from pitch_bots.master.bits import GAME_VALUE, Array, mask_of
-from pitch_bots.master.knowledge import knowledge_for
+from pitch_bots.master.instinct import has_practised
+from pitch_bots.master.knowledge import club_company, knowledge_for
 from pitch_bots.master.play import Hands, Table
 from pitch_bots.master.policy import SCALE
 from pitch_bots.master.reckoning import NOBODY, Points, chance_to_win, points_of, settle
@@ -24,6 +25,8 @@ class Search:
     def __init__(self, view: View, samples: int, rng: np.random.Generator) -> None:
         self._view, self._rules, self._samples, self._rng = view, view.rules, samples, rng
         self._policy, self._odds = knowledge_for(view.rules)
+        if has_practised(view.rules):
+            self._policy = club_company().around(view.seat)
         self._beliefs = Beliefs(view, self._policy)
         self._scores = np.array(view.scores[: view.rules.sides])[:, None]
 
