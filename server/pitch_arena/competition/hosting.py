@@ -19,6 +19,7 @@ from pitch_arena.competition.scheduling.stage import Stage
 from pitch_arena.competition.status import is_held
 from pitch_arena.competition.submissions.shelf import Shelf, hosted_logs
 from pitch_arena.errors import ArenaError
+from pitch_arena.launch.system import allow_many_files
 from pitch_arena.store.competitions import Competition, competition_named, games_counted
 from pitch_arena.store.database import Store
 from pitch_arena.venue import MOST_ALIVE, Venue
@@ -42,6 +43,7 @@ class Hosting(NamedTuple):
 
     @asynccontextmanager
     async def stage(self) -> AsyncIterator[Stage]:
+        allow_many_files()
         async with (
             Venue(hosted_logs(self.data), most_alive=_room_for_bots()) as venue,
             hire(self.hands, venue, self.tell, replays=False) as workers,

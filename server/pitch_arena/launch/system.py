@@ -20,6 +20,16 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def allow_many_files() -> None:
+    """Each living bot takes about seven, and the usual limit is 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with contextlib.suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 8192)), hard))
+
+
 def private_folder() -> Path:
     """A new temporary folder, with a path short enough for a Unix socket in it."""
     import tempfile
