@@ -10,7 +10,7 @@ import numpy as np
 
 from pitch_bots.master.auction import bid_likelihood, suit_worths, trump_likelihood
 from pitch_bots.master.bits import ALL_CARDS, BIT, SUIT_MASK, Array, mask_of, numbers
-from pitch_bots.master.play import Table
+from pitch_bots.master.play import Table, tables_so_far
 from pitch_bots.master.policy import SCALE, Policy
 from pitch_sdk import View
 
@@ -22,14 +22,10 @@ class Beliefs:
     def __init__(self, view: View, policy: Policy) -> None:
         self._view, self._policy, self._rules = view, policy, view.rules
         self.hand = numbers(view.hand, view.trump)
-        self.table = Table.opening(view.rules, np.array([view.pitcher or 0]))
+        *earlier, self.table = tables_so_far(view)
         self._plays: list[list[tuple[Table, Array]]] = [[] for _ in range(view.rules.players)]
-        plays = [*[play for trick in view.tricks for play in trick.plays], *view.trick]
-        for (seat, _), card in zip(
-            plays, numbers([card for _, card in plays], view.trump)[:, None], strict=True
-        ):
-            self._plays[seat].append((self.table, card))
-            self.table = self.table.after(card)
+        for table, card in zip(earlier, self.table.cards, strict=True):
+            self._plays[table.turn[0]].append((table, card))
 
     def deal(self, count: int, rng: np.random.Generator) -> Array:
         """Cards by slot, seat and deal. A slot beyond a seat's cards repeats its first."""

@@ -10,7 +10,7 @@ import numpy as np
 from pitch_bots.master.bits import Array, mask_of, numbers
 from pitch_bots.master.knowledge import knowledge_for
 from pitch_bots.master.network import merits
-from pitch_bots.master.play import Table
+from pitch_bots.master.play import tables_so_far
 from pitch_bots.master.senses import SILENT, Stakes, in_auction, in_play
 from pitch_sdk import Rules, View
 
@@ -36,10 +36,7 @@ def regrets(view: View) -> Array:
     if view.trump is None:
         decision, network = in_auction(rules, stakes, cards), "auction"
     else:
-        table = Table.opening(rules, np.array([((view.pitcher or 0) - view.seat) % 4]))
-        plays = [*[play for trick in view.tricks for play in trick.plays], *view.trick]
-        for card in numbers([card for _, card in plays], view.trump)[:, None]:
-            table = table.after(card)
+        table = tables_so_far(view, view.seat)[-1]
         habits = knowledge_for(rules)[0].scores(table, cards, mask_of(cards))
         decision, network = in_play(table, stakes, cards, habits), "play"
     scores = np.where(decision.legal, merits(_networks()[network], decision), -np.inf)[:, 0]

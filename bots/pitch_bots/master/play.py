@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
-from pitch_bots.master.bits import BEATS, BIT, GAME_VALUE, TRUMP_JACK, Array
-from pitch_sdk import Rules
+from pitch_bots.master.bits import BEATS, BIT, GAME_VALUE, TRUMP_JACK, Array, numbers
+from pitch_sdk import Rules, View
 
 _ZERO = np.zeros(1, np.intp)
 
@@ -68,6 +69,14 @@ class Table:
         cards, seats, takers = (tuple(map(part, each)) for each in (self.cards, self.seats, self.takers))
         trick = map(part, (self.gone, self.led, self.best, self.winner, self.stake))
         return Table(self.rules, part(self.pitcher), part(self.turn), cards, seats, takers, *trick)
+
+
+def tables_so_far(view: View, first_seat: int = 0) -> list[Table]:
+    """The table before each card of the hand, and then as it is now. Seats count from `first_seat`."""
+    pitcher = ((view.pitcher or 0) - first_seat) % view.rules.players
+    plays = [*[play for trick in view.tricks for play in trick.plays], *view.trick]
+    cards = numbers([card for _, card in plays], view.trump)[:, None]
+    return list(accumulate(cards, Table.after, initial=Table.opening(view.rules, np.array([pitcher]))))
 
 
 class Hands:
