@@ -51,7 +51,8 @@ def troubles_of(folder, games=1, opponent="random", limits=None, **script):
 
 
 def test_it_plays_with_numpy_scratch_space_and_children(tmp_path):
-    top = "import numpy; Path('/tmp/notes').write_text('x'); subprocess.check_call(['true'])"
+    top = "import numpy; Path('/tmp/notes').write_text('x')"
+    top += "; subprocess.run([sys.executable, '-c', ''], check=True)"
     assert troubles_of(tmp_path, top=top, games=4) == []
 
 
