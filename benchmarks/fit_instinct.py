@@ -4,7 +4,9 @@ The networks learn how much each option changes the chance of winning the game. 
 kept, learns that chance from the scores and the dealer.
 
     pip install torch
-    OPENBLAS_NUM_THREADS=1 python benchmarks/fit_instinct.py        # about an hour on one core
+    export OPENBLAS_NUM_THREADS=1                                   # each run takes over an hour on one core
+    python benchmarks/fit_instinct.py
+    python benchmarks/fit_instinct.py --again --tables 4096 --rounds 4000 --rate 0.002
 """
 
 import argparse
@@ -15,14 +17,12 @@ import numpy as np
 import torch
 
 from pitch_bots.master.bits import Array
-from pitch_bots.master.instinct import NETWORKS, UNIT
+from pitch_bots.master.instinct import NETWORKS, UNIT, fitted_networks
 from pitch_bots.master.network import Decision, merits
 from pitch_bots.master.reckoning import NOBODY
 from practice import Ending, Lesson, Practice
 from sparring import RULES, Opponents
 
-TABLES = 2048
-RATE = 3e-3
 WIDTHS = {"auction": (48, 128, 64, 32), "play": (64, 192, 96, 32)}
 INPUTS = {"auction": (74, 35), "play": (182, 41)}
 FARTHEST = 13  # needs beyond this are not told apart
@@ -80,6 +80,10 @@ def new_network(name: str) -> dict[str, torch.Tensor]:
     return {name: values.requires_grad_() for name, values in weights.items()}
 
 
+def fitted_network(name: str) -> dict[str, torch.Tensor]:
+    return {key: torch.tensor(part, requires_grad=True) for key, part in fitted_networks()[name].items()}
+
+
 def teach(networks: dict[str, dict[str, torch.Tensor]], lessons: list[Lesson], unit: float) -> None:
     """The policy gradient with a bonus for entropy, at whose peak a merit of 1 is worth `unit` of a win."""
     alike = defaultdict(list)
@@ -106,19 +110,24 @@ def optimisers_for(parts: list[torch.Tensor]) -> list[torch.optim.Optimizer]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=6000, help=f"each is a hand at {TABLES} tables")
+    parser.add_argument("--again", action="store_true", help="go on from the networks that master has now")
+    parser.add_argument("--tables", type=int, default=2048)
+    parser.add_argument("--rounds", type=int, default=6000, help="each is a hand at every table")
+    parser.add_argument("--rate", type=float, default=3e-3, help="the highest learning rate")
     parser.add_argument("--out", type=Path, default=NETWORKS)
     options = parser.parse_args()
-    torch.manual_seed(2026)
+    tables, seed = options.tables, 2026 + options.again
+    warm_up = 250 if options.again else 50  # a practised network waits for the prospects to be learned
+    torch.manual_seed(seed)
     torch.set_num_threads(1)
-    rng, opponents, prospects = np.random.default_rng(2026), Opponents(), Prospects()
-    networks = {name: new_network(name) for name in WIDTHS}
+    rng, opponents, prospects = np.random.default_rng(seed), Opponents(), Prospects()
+    networks = {name: (fitted_network if options.again else new_network)(name) for name in WIDTHS}
     # These arrays share their memory with the tensors.
     arrays = {
         name: {key: part.detach().numpy() for key, part in each.items()} for name, each in networks.items()
     }
     optimisers = optimisers_for([part for network in networks.values() for part in network.values()])
-    scores, dealer, winners = np.zeros((4, TABLES), int), rng.integers(4, size=TABLES), []
+    scores, dealer, winners = np.zeros((4, tables), int), rng.integers(4, size=tables), []
     for number in range(1, options.rounds + 1):
         left = 1 - number / options.rounds
         if number < 100:  # a beginner wins no whole game, and would have nothing to learn from
@@ -128,14 +137,14 @@ def main() -> None:
         chances = prospects.after(ending).astype(np.float32)
         teach(networks, practice.lessons(chances), unit=UNIT * (1 + left**2))
         for optimiser in optimisers:
-            _step(optimiser, RATE * min(number / 50, left + 0.01))
-        prospects.learn(scores, dealer, chances[:TABLES], max(1e-2 * 0.99**number, 5e-4 * left))
+            _step(optimiser, options.rate * min(number / warm_up, left + 0.01))
+        prospects.learn(scores, dealer, chances[:tables], max(1e-2 * 0.99**number, 5e-4 * left))
         if number % 10 == 0 or number < 50:
             prospects.tabulate()
 
-        scores, dealer, out = (part[..., :TABLES] for part in ending)
+        scores, dealer, out = (part[..., :tables] for part in ending)
         is_over = out != NOBODY
-        scores, dealer = scores * ~is_over, np.where(is_over, rng.integers(4, size=TABLES), dealer)
+        scores, dealer = scores * ~is_over, np.where(is_over, rng.integers(4, size=tables), dealer)
         winners += out[is_over].tolist()
         if number % 250 == 0 or not left:
             print(f"round {number}: won {winners.count(0) / len(winners):.1%}, while exploring", flush=True)

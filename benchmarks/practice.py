@@ -54,7 +54,8 @@ class Practice:
 
     def play(self, scores: Array, dealer: Array) -> Ending:
         """How every line ends. The main lines come first."""
-        self._tables, self._table_of = len(dealer), np.arange(len(dealer))
+        self._tables = self._forking = len(dealer)
+        self._table_of = np.arange(len(dealer))
         decks = self._rng.permuted(np.tile(ALL_CARDS, (len(dealer), 1)), axis=1)
         deals = decks[:, :24].T.reshape(6, 4, -1)
         worths = np.array([suit_worths(RULES, mask_of(deals[:, seat])) for seat in range(4)])
@@ -109,6 +110,8 @@ class Practice:
         has_choice = (habits > NEVER // 2).sum(axis=0) > 1
         lines, habits = lines[has_choice], habits[:, has_choice]
         decision = in_play(table.only(lines), stakes.only(lines), cards[:, lines], habits)
+        if table.cards_left <= 3:  # in a real game the search decides these, so they get less practice
+            self._forking = self._tables // 4
         return self._fork("play", decision, lines, slots)
 
     def _fork(self, network: str, decision: Decision, lines: Array, moves: Array) -> tuple[Array, Array]:
@@ -117,7 +120,7 @@ class Practice:
         moves = moves.copy()
         moves[lines] = logits.argmax(axis=0)
         tried = logits > logits.max(axis=0) - PLAUSIBLE - self._rng.exponential(1, len(lines))
-        open_ = np.flatnonzero((lines < self._tables) & (tried.sum(axis=0) > 1))
+        open_ = np.flatnonzero((lines < self._forking) & (tried.sum(axis=0) > 1))
         tables, tried, logits = lines[open_], tried[:, open_], logits[:, open_]
         moves[tables] = np.where(tried, logits + self._rng.gumbel(size=logits.shape), -np.inf).argmax(axis=0)
         options, forks = np.nonzero(tried & (np.arange(len(tried))[:, None] != moves[tables]))

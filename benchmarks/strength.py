@@ -33,6 +33,7 @@ class Trial(NamedTuple):
 DOCUMENTED = [
     Trial("master", "steady"),
     *(Trial("master", against, games=500) for against in ("timid", "bold", "timid,bold,steady")),
+    Trial("master", "stranger:Stranger", games=1000),
     Trial("master", "steady", "bicycle", games=500),
     Trial("master", "steady", "partnership", games=200),
     *(Trial("master", "steady", players=players, games=500) for players in (2, 3, 7)),
@@ -69,7 +70,13 @@ def measure(trial: Trial, seed: int) -> str:
             if own[seat]:
                 seconds += time.process_time() - started
                 decisions += 1
+            hands = len(game.history)
             game.move(move)
+            if len(game.history) > hands:
+                result, started = game.history[-1].result(), time.process_time()
+                for bot in bots:
+                    bot.hand_over(result)
+                seconds += time.process_time() - started
         wins += game.ranks()[side] == 0
     low, high = wilson_interval(wins, trial.games)
     return (

@@ -1,21 +1,28 @@
 import random
+from itertools import combinations
 
 import numpy as np
 from hypothesis import given, settings
 
 from pitch_bots.master import Master
-from pitch_bots.master.beliefs import Beliefs
+from pitch_bots.master.beliefs import Beliefs, _choices
 from pitch_bots.master.bits import mask_of, numbers
 from pitch_bots.master.instinct import regrets
 from pitch_bots.master.knowledge import knowledge_for
-from pitch_bots.master.play import Hands, Table
+from pitch_bots.master.play import Hands, Table, tables_after
 from pitch_bots.master.reckoning import NOBODY, points_of, settle
-from pitch_bots.steady import Steady
+from pitch_bots.master.reputations import Reputations
+from pitch_bots.random_bot import RandomBot
+from pitch_bots.steady import Bold, Steady, Timid
 from pitch_sdk import DECK, Game, Rules
 from pitch_sdk.bot import seat_bot
 from pitch_sdk.game import random_deals
-from pitch_sdk.testing import bidding_view, playing_view
+from pitch_sdk.testing import bidding_view, cards, playing_view
 from support.games import any_rules, play_game, positions, seeds
+
+
+def beliefs_at(view):
+    return Beliefs(view, Reputations(view.rules, view.seat))
 
 
 @settings(max_examples=120)
@@ -49,7 +56,7 @@ def test_sampled_deals_use_each_unseen_card_at_most_once(rules, seed):
     for game in positions(rules, seed):
         if len((view := game.view()).hand) == 1:
             break  # the last trick needs no search
-        beliefs = Beliefs(view, knowledge_for(rules)[0])
+        beliefs = beliefs_at(view)
         deals, seen = beliefs.deal(8, np.random.default_rng(seed)), beliefs.table.gone
         for seat in range(rules.players):
             held = mask_of(deals[: len(game.view(seat).hand), seat])
@@ -60,11 +67,46 @@ def test_sampled_deals_use_each_unseen_card_at_most_once(rules, seed):
 
 def test_it_believes_a_void_and_expects_a_bold_pitcher_to_hold_trumps():
     view = playing_view("9S 4H 3D 2C 8C", tricks="AS 2S 5H 3S", trick="7D", seat=1, bids="3 pass pass pass")
-    trumps = (Beliefs(view, knowledge_for(view.rules)[0]).deal(300, np.random.default_rng(1)) < 16).sum(
-        axis=0
-    )
+    trumps = (beliefs_at(view).deal(300, np.random.default_rng(1)) < 16).sum(axis=0)
     assert trumps[2].max() == 0
     assert trumps[0].mean() > trumps[3].mean()
+
+
+def test_where_a_seat_can_hold_few_hands_each_is_weighed_once():
+    every = _choices(9, 3, 100, np.random.default_rng(1))
+    assert sorted(map(tuple, every.T)) == list(combinations(range(9), 3))
+    some = _choices(30, 4, 100, np.random.default_rng(1))
+    assert len({*map(tuple, some.T)} & {*combinations(range(30), 4)}) == 100
+
+
+def reputations_after_a_long_game(*opponents):
+    reputations = Reputations(Rules(), 0)
+    for hand in play_game(Rules(target=99, max_hands=25), [Steady, *opponents], 1).history:
+        reputations.learn(hand.result())
+    return reputations
+
+
+def test_it_learns_who_bids_on_little_and_who_needs_much():
+    reputations, middling = reputations_after_a_long_game(Timid, Steady, Bold), np.array([1.2])
+
+    def likeliest_bid(seat):
+        return max(range(5), key=lambda bid: reputations.bid_likelihood(middling, [(seat, bid)], 0)[0])
+
+    assert [likeliest_bid(seat) for seat in (1, 2, 3)] == [0, 1, 2]
+
+
+def test_it_learns_whose_cards_mean_something():
+    reputations, hand = (
+        reputations_after_a_long_game(RandomBot, Steady, Steady),
+        numbers(cards("JC 4C"))[:, None],
+    )
+
+    def chance_of_throwing_the_jack_under_the_ace(seat):
+        table = tables_after(Rules(), seat - 1, numbers(cards("AC"))[:, None])[-1]
+        return reputations.card_likelihood(table, hand, mask_of(hand))[0]
+
+    assert chance_of_throwing_the_jack_under_the_ace(1) > 0.2
+    assert chance_of_throwing_the_jack_under_the_ace(2) < 0.02
 
 
 @settings(max_examples=5)

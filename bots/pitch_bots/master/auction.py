@@ -61,8 +61,15 @@ def least_bid(rules: Rules, high: Array, is_dealer: bool) -> Array:
     return np.asarray(np.maximum(high + 1 - (matchable & np.bool_(is_dealer)), rules.min_bid))
 
 
-def bid_likelihood(rules: Rules, worth: Array, bids: Sequence[tuple[int, int]], place: int) -> Array:
-    """How likely the bid in that place of the auction was, from hands of each worth."""
+def shown_worth(worths: Array, has_pitched: bool) -> Array:
+    """What a hand was bid on: the suit that it went on to name, or else its best."""
+    return np.asarray(worths[0] if has_pitched else worths.max(axis=0))
+
+
+def bid_likelihood(
+    rules: Rules, worth: Array, noise: Array, bids: Sequence[tuple[int, int]], place: int
+) -> Array:
+    """How likely the bid in that place of the auction was, from hands of each worth, with logistic noise."""
     seat, amount = bids[place]
     leader, high = max(reversed(bids[:place]), key=lambda bid: bid[1], default=(seat, 0))
     is_dealer = place == rules.players - 1
@@ -72,7 +79,7 @@ def bid_likelihood(rules: Rules, worth: Array, bids: Sequence[tuple[int, int]], 
 
     def reaches(bid: int) -> Array:
         needs = NEEDS[rules.players, rules.teams]
-        return np.asarray(1 / (1 + np.exp(((needs[bid - 1] if bid <= len(needs) else 5) - worth) / NERVE)))
+        return np.asarray(1 / (1 + np.exp(((needs[bid - 1] if bid <= len(needs) else 5) - worth) / noise)))
 
     if amount == PASS:
         return _WHIM + 1 - reaches(int(least_bid(rules, np.array(high), is_dealer)))

@@ -1,54 +1,87 @@
 """Dealing the unseen cards, with a preference for deals that explain what everyone has done.
 
-Seats are dealt one at a time. Each seat's hands are weighed by its bids and plays, and drawn again by
-weight before the next seat is dealt, which wastes far fewer deals than weighing whole ones.
+Each seat's hands are weighed by its bids and plays, which wastes far fewer deals than weighing whole ones.
 """
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
-from pitch_bots.master.auction import bid_likelihood, suit_worths, trump_likelihood
+from pitch_bots.master.auction import shown_worth, suit_worths, trump_likelihood
 from pitch_bots.master.bits import ALL_CARDS, BIT, SUIT_MASK, Array, mask_of, numbers
 from pitch_bots.master.play import Table, tables_so_far
-from pitch_bots.master.policy import SCALE, Policy
+from pitch_bots.master.reputations import Reputations
 from pitch_sdk import View
 
-_SLOPPINESS = 2.5  # other players are taken to stray from the policy this much more than it does itself
-_SLIP = 0.01
+_FEWEST_THAT_FIT = 0.15  # the share of tries
+_FEWEST_WEIGHED = 500
+_WAYS = np.array([[math.comb(cards, size) for cards in range(52)] for size in range(7)])
 
 
 class Beliefs:
-    def __init__(self, view: View, policy: Policy) -> None:
-        self._view, self._policy, self._rules = view, policy, view.rules
+    def __init__(self, view: View, reputations: Reputations) -> None:
+        self._view, self._reputations, self._rules = view, reputations, view.rules
         self.hand = numbers(view.hand, view.trump)
         *earlier, self.table = tables_so_far(view)
         self._plays: list[list[tuple[Table, Array]]] = [[] for _ in range(view.rules.players)]
         for table, card in zip(earlier, self.table.cards, strict=True):
             self._plays[table.turn[0]].append((table, card))
+        self._unseen = ALL_CARDS[BIT[ALL_CARDS] & (self.table.gone | mask_of(self.hand)) == 0]
+        self._sizes = {seat: 6 - len(plays) for seat, plays in enumerate(self._plays) if seat != view.seat}
 
     def deal(self, count: int, rng: np.random.Generator) -> Array:
         """Cards by slot, seat and deal. A slot beyond a seat's cards repeats its first."""
-        view, left = self._view, len(self.hand)
-        unseen = ALL_CARDS[BIT[ALL_CARDS] & (self.table.gone | mask_of(self.hand)) == 0]
-        slots = np.empty((left, self._rules.players, count), np.intp)
-        slots[:, view.seat] = self.hand[:, None]
-        taken = np.zeros(count, np.int64)
-        others = [seat for seat in range(self._rules.players) if seat != view.seat]
+        slots = np.empty((len(self.hand), self._rules.players, count), np.intp)
+        slots[:, self._view.seat] = self.hand[:, None]
+        for seat, cards in (self._dealt_apart(count, rng) or self._dealt_in_turn(count, rng)).items():
+            slots[: len(cards), seat], slots[len(cards) :, seat] = cards, cards[:1]
+        return slots
+
+    def _dealt_apart(self, count: int, rng: np.random.Generator) -> dict[int, Array] | None:
+        """Each seat draws from all the unseen cards, and the deals in which no two share a card are kept.
+
+        Late in a hand this weighs every hand that a seat could hold. None if too few deals would be kept.
+        """
+        sizes, unseen = np.array([*self._sizes.values()]), len(self._unseen)
+        share = (_WAYS[sizes, unseen - sizes.cumsum() + sizes] / _WAYS[sizes, unseen]).prod()
+        if share < _FEWEST_THAT_FIT:
+            return None
+        tries, drawn = int(1.1 * count / share), {}
+        taken, fits = np.zeros(tries, np.int64), np.ones(tries, bool)
+        for seat, size in self._sizes.items():
+            allowed = self._unseen[BIT.take(self._unseen) & self._voids(seat) == 0]
+            cards = allowed.take(_choices(len(allowed), size, max(count, _FEWEST_WEIGHED), rng))
+            held = mask_of(cards)
+            picks = rng.permutation(_drawn_by_weight(self._likelihood(seat, cards, held), tries, rng))
+            drawn[seat], held = (cards, picks), held.take(picks)
+            fits &= taken & held == 0
+            taken |= held
+        if not fits.any():
+            return None
+        kept = np.resize(np.flatnonzero(fits), count)
+        return {seat: cards.take(picks.take(kept), axis=1) for seat, (cards, picks) in drawn.items()}
+
+    def _dealt_in_turn(self, count: int, rng: np.random.Generator) -> dict[int, Array]:
+        """Each seat draws from what the others have left, and the deals are then drawn again by weight."""
+        view, unseen = self._view, self._unseen
+        taken, dealt = np.zeros(count, np.int64), {}
         # The seats that have shown most go first, while there are cards that fit them.
-        for seat in sorted(others, key=lambda seat: (seat != view.pitcher, -self._voids(seat).bit_count())):
-            size = 6 - len(self._plays[seat])
+        for seat in sorted(
+            self._sizes, key=lambda seat: (seat != view.pitcher, -self._voids(seat).bit_count())
+        ):
+            size = self._sizes[seat]
             barred = BIT.take(unseen) & (taken[:, None] | self._voids(seat)) != 0
             lots = rng.integers(0, 1 << 20, barred.shape, np.int32) * 64 + barred * np.int32(1 << 27)
             lots += unseen.astype(np.int32)
             lots.sort(axis=1)
-            cards = (lots[:, :size].T & 63).astype(np.intp)
-            slots[:size, seat], slots[size:, seat] = cards, cards[:1]
-            taken |= (held := mask_of(cards))
-            weights = self._likelihood(seat, cards, held) * np.where(lots[:, size - 1] >> 27, 1e-12, 1)
-            kept = _drawn_by_weight(weights, rng)
-            slots, taken = slots.take(kept, axis=2), taken.take(kept)
-        return slots
+            dealt[seat] = (lots[:, :size].T & 63).astype(np.intp)
+            taken |= (held := mask_of(dealt[seat]))
+            weights = self._likelihood(seat, dealt[seat], held) * np.where(lots[:, size - 1] >> 27, 1e-30, 1)
+            kept = _drawn_by_weight(weights, count, rng)
+            dealt, taken = {seat: cards.take(kept, axis=1) for seat, cards in dealt.items()}, taken.take(kept)
+        return dealt
 
     def _voids(self, seat: int) -> int:
         """The cards of the suits that the seat has shown to be out of."""
@@ -65,22 +98,33 @@ class Beliefs:
         view, weights = self._view, np.ones(len(held))
         for table, card in reversed(self._plays[seat]):
             cards, held = np.vstack([np.broadcast_to(card, held.shape), cards]), held | BIT.take(card)
-            scores = self._policy.scores(table, cards, held)
-            leanings = np.exp((scores - scores.max(axis=0)).astype(np.float32) / (SCALE * _SLOPPINESS))
-            weights *= _SLIP + leanings[0] / leanings.sum(axis=0)
+            weights *= self._reputations.card_likelihood(table, cards, held)
         bidders = [bidder for bidder, _ in view.bids]
         if seat in bidders:
             worths = suit_worths(self._rules, held)
             has_pitched = seat == view.pitcher and view.trump is not None
-            worth = worths[0] if has_pitched else worths.max(axis=0)
-            weights *= bid_likelihood(self._rules, worth, view.bids, bidders.index(seat))
+            worth = shown_worth(worths, has_pitched)
+            weights *= self._reputations.bid_likelihood(worth, view.bids, bidders.index(seat))
             if has_pitched:
                 weights *= trump_likelihood(worths)
         return weights
 
 
-def _drawn_by_weight(weights: Array, rng: np.random.Generator) -> Array:
-    """Systematic resampling: evenly spaced draws, so that equal weights keep every deal."""
+def _choices(cards: int, size: int, most: int, rng: np.random.Generator) -> Array:
+    """Every way to choose `size` of so many cards or, if there are over `most`, an even spread of them."""
+    ways = _WAYS[size, cards]
+    places = (
+        np.arange(ways) if ways <= most else ((np.arange(most) + rng.random(most)) * ways // most).astype(int)
+    )
+    chosen = np.empty((size, len(places)), np.intp)
+    for slot in reversed(range(size)):  # the combinatorial number system
+        chosen[slot] = _WAYS[slot + 1, :cards].searchsorted(places, "right") - 1
+        places -= _WAYS[slot + 1].take(chosen[slot])
+    return chosen
+
+
+def _drawn_by_weight(weights: Array, count: int, rng: np.random.Generator) -> Array:
+    """Systematic resampling: evenly spaced draws, so that equal weights are drawn equally often."""
     running = weights.cumsum()
-    draws = (np.arange(len(weights)) + rng.random()) * (running[-1] / len(weights))
+    draws = (np.arange(count) + rng.random()) * (running[-1] / count)
     return np.asarray(np.minimum(running.searchsorted(draws), len(weights) - 1))

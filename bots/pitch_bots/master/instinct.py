@@ -12,15 +12,11 @@ from pitch_bots.master.knowledge import knowledge_for
 from pitch_bots.master.network import merits
 from pitch_bots.master.play import tables_so_far
 from pitch_bots.master.senses import SILENT, Stakes, in_auction, in_play
-from pitch_sdk import Rules, View
+from pitch_sdk import View
 
 NETWORKS = Path(__file__).with_name("instinct.npz")
 UNIT = 0.002
 """The chance of winning that a network's merit of 1 stands for."""
-
-
-def has_practised(rules: Rules) -> bool:
-    return rules == Rules(max_hands=rules.max_hands)
 
 
 def regrets(view: View) -> Array:
@@ -39,12 +35,12 @@ def regrets(view: View) -> Array:
         table = tables_so_far(view, view.seat)[-1]
         habits = knowledge_for(rules)[0].scores(table, cards, mask_of(cards))
         decision, network = in_play(table, stakes, cards, habits), "play"
-    scores = np.where(decision.legal, merits(_networks()[network], decision), -np.inf)[:, 0]
+    scores = np.where(decision.legal, merits(fitted_networks()[network], decision), -np.inf)[:, 0]
     return np.asarray((scores.max() - (scores[6:] if view.legal_bids else scores[:6])) * UNIT)
 
 
 @cache
-def _networks() -> dict[str, dict[str, Array]]:
+def fitted_networks() -> dict[str, dict[str, Array]]:
     networks: dict[str, dict[str, Array]] = {}
     with np.load(NETWORKS) as fitted:
         for key, values in fitted.items():

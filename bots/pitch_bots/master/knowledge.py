@@ -1,6 +1,6 @@
 """The fitted tables. benchmarks/fit_master.py writes weights.npz, and benchmarks/sparring.py club.npz."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,10 @@ from pitch_sdk import Rules
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 CLUB = WEIGHTS.with_name("club.npz")
+
+
+def has_practised(rules: Rules) -> bool:
+    return rules == Rules(max_hands=rules.max_hands)
 
 
 def policy_name(rules: Rules) -> str:
@@ -31,8 +35,8 @@ def knowledge_for(rules: Rules) -> tuple[Policy, Array]:
         return Policy(fitted[policy_name(rules)]), np.exp(fitted[odds_name(rules)])
 
 
-@cache
-def club_company() -> Company:
-    """Under the default rules, opponents who mostly play their cards as club players do."""
+@lru_cache
+def company_for(rules: Rules) -> Company:
+    """The styles of card play that are known: the rollout policy's and, if practised, a club player's."""
     with np.load(WEIGHTS) as fitted, np.load(CLUB) as club:
-        return Company(fitted[policy_name(Rules())], club["policy"])
+        return Company(fitted[policy_name(rules)], *[club["policy"]] * has_practised(rules))

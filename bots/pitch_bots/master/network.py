@@ -21,7 +21,8 @@ def merits(weights: Mapping[str, Array], decision: Decision) -> Array:
     """By option and deal. The fit passes PyTorch's tensors, so this uses only what both libraries share."""
 
     def layer(name: str, inputs: Array, extra: Array | float = 0.0) -> Array:
-        sums: Array = inputs @ weights[name] + (weights[f"{name} bias"] + extra)
+        sums: Array = inputs @ weights[name]
+        sums += weights[f"{name} bias"] + extra
         return sums.clip(0, None)
 
     options = layer("option", decision.options)

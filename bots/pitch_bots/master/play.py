@@ -75,8 +75,12 @@ def tables_so_far(view: View, first_seat: int = 0) -> list[Table]:
     """The table before each card of the hand, and then as it is now. Seats count from `first_seat`."""
     pitcher = ((view.pitcher or 0) - first_seat) % view.rules.players
     plays = [*[play for trick in view.tricks for play in trick.plays], *view.trick]
-    cards = numbers([card for _, card in plays], view.trump)[:, None]
-    return list(accumulate(cards, Table.after, initial=Table.opening(view.rules, np.array([pitcher]))))
+    return tables_after(view.rules, pitcher, numbers([card for _, card in plays], view.trump)[:, None])
+
+
+def tables_after(rules: Rules, pitcher: int, cards: Array) -> list[Table]:
+    """The table at the opening, and after each of these cards."""
+    return list(accumulate(cards, Table.after, initial=Table.opening(rules, np.array([pitcher]))))
 
 
 class Hands:

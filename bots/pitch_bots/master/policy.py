@@ -47,30 +47,37 @@ class Policy:
         return table
 
     def _raw(self, table: Table, cards: Array, held: Array) -> Array:
-        first, second, third = map(self._scores.take, features(table, cards, held))
+        return self._sum(features(table, cards, held))
+
+    def _sum(self, places: list[Array]) -> Array:
+        first, second, third = map(self._scores.take, places)
         return np.asarray(first + second + third)
 
 
 class Company(Policy):
-    """One seat plays by the first weights. The others play by the second, on three deals out of four."""
+    """Several sets of weights, or styles. Each seat plays by one of them."""
 
-    def __init__(self, own: Array, usual: Array) -> None:
-        super().__init__(np.vstack([own, usual]))
-        self._seat, self._stride = 0, own.size
+    def __init__(self, *styles: Array) -> None:
+        super().__init__(np.vstack(styles))
+        self.styles = len(styles)
+        self._starts = np.arange(self.styles) * styles[0].size
+        self._start_by_seat = np.zeros(8, np.intp)
 
-    def around(self, seat: int) -> Company:
+    def seated(self, styles: Array) -> Company:
+        """The same company, with these styles by seat."""
         twin = copy.copy(self)
-        twin._seat = seat
+        twin._start_by_seat = self._starts[styles]
         return twin
 
+    def scores_by_style(self, table: Table, cards: Array, held: Array) -> Array:
+        """For one deal, by slot and style."""
+        return self._sum(features(table, cards, held, self._starts)) >> 3
+
     def _raw(self, table: Table, cards: Array, held: Array) -> Array:
-        is_usual = (table.turn != self._seat) & (np.arange(len(held)) & 3 != 0)
-        return np.asarray(
-            self._scores.take(features(table, cards, held) + is_usual * self._stride).sum(axis=0)
-        )
+        return self._sum(features(table, cards, held, self._start_by_seat.take(table.turn)))
 
 
-def features(table: Table, cards: Array, held: Array) -> list[Array]:
+def features(table: Table, cards: Array, held: Array, start: Array | int = 0) -> list[Array]:
     """For each of three views of the situation, where each card's score is in the flattened weights.
 
     A search spends most of its time here, so each fact is looked up as its share of the place.
@@ -79,7 +86,7 @@ def features(table: Table, cards: Array, held: Array) -> list[Array]:
     seen = table.gone | held
     unseen, trumps = seen ^ WHOLE_DECK, held & ONE_SUIT
     seating = _seating(rules.players, rules.sides, place, trick)
-    in_trick, in_hand, outlook = seating.take(table.turn * 64 + table.pitcher * 8 + table.winner, axis=1)
+    in_trick, in_hand, outlook = start + seating.take(table.turn * 64 + table.pitcher * 8 + table.winner, 1)
     in_hand = in_hand + _TRUMPS_HELD.take(trumps)
     outlook = outlook + _TRUMPS_GONE.take(table.gone & ONE_SUIT) + _JACK_HELD.take(trumps)
     if place:

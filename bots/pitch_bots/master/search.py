@@ -8,49 +8,62 @@ from pitch_bots.bidding import NEEDS
 from pitch_bots.master.auction import Auction, bid_on, most_bid, suit_worths
 from pitch_bots.master.beliefs import Beliefs
 from pitch_bots.master.bits import GAME_VALUE, Array, mask_of
-from pitch_bots.master.instinct import has_practised
-from pitch_bots.master.knowledge import club_company, knowledge_for
+from pitch_bots.master.knowledge import knowledge_for
 from pitch_bots.master.play import Hands, Table
 from pitch_bots.master.policy import SCALE
 from pitch_bots.master.reckoning import NOBODY, Points, chance_to_win, points_of, settle
+from pitch_bots.master.reputations import Reputations
 from pitch_sdk import PASS, Card, View
 
 _HOPELESS = 0.5  # points below what a bid usually takes
 _WORSE_PITCH = 0.175  # points below the likeliest lead, for each lead that there is time to try
 _UNTHINKABLE = 8 * SCALE
 _HABIT = 0.0018  # of a win, for each unit of the policy's log-odds: it outweighs only noise
+_FIRST_LOOK, _LONG_LOOK = 2, 16  # times the samples
+_TRIFLE = 0.001  # of a win
 
 
 class Search:
-    def __init__(self, view: View, samples: int, rng: np.random.Generator) -> None:
+    def __init__(self, view: View, reputations: Reputations, samples: int, rng: np.random.Generator) -> None:
         self._view, self._rules, self._samples, self._rng = view, view.rules, samples, rng
-        self._policy, self._odds = knowledge_for(view.rules)
-        if has_practised(view.rules):
-            self._policy = club_company().around(view.seat)
-        self._beliefs = Beliefs(view, self._policy)
+        self._policy, self._odds = reputations.policy, knowledge_for(view.rules)[1]
+        self._beliefs = Beliefs(view, reputations)
         self._scores = np.array(view.scores[: view.rules.sides])[:, None]
 
     def best_card(self) -> Card:
         view, table, hand = self._view, self._beliefs.table, self._beliefs.hand
         if view.trump is None:
             slots = self._likely_pitches(4)
-            return view.hand[int(slots[self.chances_after(slots).argmax()])]
+            return view.hand[int(slots[self._outcomes(slots, self._samples).mean(axis=1).argmax()])]
         habits = self._policy.scores(table, hand[:, None], mask_of(hand[:, None]))[:, 0]
         slots = _worth_trying(hand.tolist(), habits.tolist())
         if len(slots) == 1:
             return view.hand[int(slots[0])]
-        return view.hand[int(slots[(self.chances_after(slots) + habits[slots] * (_HABIT / SCALE)).argmax()])]
+        chances = self._outcomes(slots, self._samples).mean(axis=1)
+        return view.hand[int(slots[(chances + habits[slots] * (_HABIT / SCALE)).argmax()])]
 
-    def chances_after(self, slots: Array) -> Array:
-        """The chance of winning the game after the card in each of these slots of the hand."""
-        deals = self._beliefs.deal(self._samples, self._rng)
+    def best_of(self, slots: Array, handicaps: Array) -> int:
+        """A first look settles most choices. Those that it leaves in doubt get a long one."""
+        outcomes = self._outcomes(slots, _FIRST_LOOK * self._samples) - handicaps[:, None]
+        best = outcomes.mean(axis=1).argmax()
+        gains = outcomes - outcomes[best]
+        rivals = gains.mean(axis=1) + 2 * gains.std(axis=1) / gains.shape[1] ** 0.5 > _TRIFLE
+        if not rivals.any():
+            return int(slots[best])
+        rivals[best] = True
+        more = self._outcomes(slots[rivals], _LONG_LOOK * self._samples) - handicaps[rivals, None]
+        return int(slots[rivals][np.hstack([outcomes[rivals], more]).mean(axis=1).argmax()])
+
+    def _outcomes(self, slots: Array, count: int) -> Array:
+        """The chance of winning the game after the card in each of these slots, by slot and deal."""
+        deals = self._beliefs.deal(count, self._rng)
         if self._view.trump is None:
             points = self._pitched(deals, slots)
         else:
             hands = Hands(np.tile(deals, len(slots)))
-            table = hands.play(self._beliefs.table, slots.repeat(self._samples))
+            table = hands.play(self._beliefs.table, slots.repeat(count))
             points = points_of(self._policy.finish(table, hands))
-        return self._means(self._chances(points, self._view.high_bid))
+        return self._chances(points, self._view.high_bid).reshape(-1, count)
 
     def best_bid(self) -> int:
         """Each bid is tried with each opening lead, as the two are one plan."""
@@ -85,7 +98,7 @@ class Search:
                 chances = np.where(
                     pitcher == view.seat, self._chances(pitched, bid).reshape(-1, self._samples), chances
                 )
-            return float(self._means(chances).max())
+            return float(chances.mean(axis=-1).max())
 
         return max(bids, key=chance_after)
 
@@ -110,18 +123,14 @@ class Search:
 
     def _pitched(self, deals: Array, slots: Array) -> Points:
         """Every deal played out after each of these opening leads."""
-        slots = slots.repeat(self._samples)
-        hands = Hands(np.tile(deals, len(slots) // self._samples) ^ (self._beliefs.hand.take(slots) & 48))
+        deals, slots = np.tile(deals, len(slots)), slots.repeat(deals.shape[2])
+        hands = Hands(deals ^ (self._beliefs.hand.take(slots) & 48))
         opening = Table.opening(self._rules, np.array([self._view.seat]))
         return points_of(self._policy.finish(hands.play(opening, slots), hands))
 
     def _chances(self, points: Points, bid: Array | int) -> Array:
         side = self._rules.side_of(self._view.seat)
         return chance_to_win(self._rules, self._odds, side, *settle(self._rules, points, bid, self._scores))
-
-    def _means(self, chances: Array) -> Array:
-        """One for each move tried."""
-        return np.asarray(chances.reshape(-1, self._samples).mean(axis=1))
 
 
 def _worth_trying(hand: list[int], habits: list[int]) -> Array:
