@@ -21,7 +21,8 @@ from support.records import random_records, write_records
 def test_a_new_bot_plays_by_the_printed_command_and_passes_its_own_tests(tmp_path, name):
     command = shlex.split(pitch("new", name, cwd=tmp_path).stdout.splitlines()[-1])
     assert len(pitch_json(*command[1:], "--games", 4, cwd=tmp_path)["bots"]) == 4
-    subprocess.run([sys.executable, "-m", "pytest", "-q", name], cwd=tmp_path, check=True)
+    bare = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}  # as for an author, who has no plugins
+    subprocess.run([sys.executable, "-m", "pytest", "-q", name], cwd=tmp_path, env=bare, check=True)
     assert "exists already" in refusal("new", name, cwd=tmp_path)
 
 

@@ -4,9 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import distribution, distributions
 from pathlib import Path
 
-import pytest
+from packaging.requirements import Requirement
 
 from support.postgres import free_port
 
@@ -19,20 +20,33 @@ def run(*command, **options):
     return done.stdout
 
 
-@pytest.mark.timeout(900)
+def lend_requirements(package, folder, extras=()):
+    """Link in what it declares that it needs, and nothing else. Installing it all again takes a minute."""
+    for needed in map(Requirement, package.requires or ()):
+        if not needed.marker or any(needed.marker.evaluate({"extra": extra}) for extra in ("", *extras)):
+            lent = distribution(needed.name)
+            for top in {file.parts[0] for file in lent.files} - {"..", "__pycache__"}:
+                if not (folder / top).exists():
+                    (folder / top).symlink_to(lent.locate_file(top))
+            lend_requirements(lent, folder, needed.extras)
+
+
 def test_installed_from_git_a_tournament_runs_in_another_folder_behind_a_proxy(tmp_path):
     source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "node_modules", "__pycache__"))
     run("git", "init", cwd=source)
     run("git", "add", ".", cwd=source)
     run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "All", cwd=source)
-    run(sys.executable, "-m", "venv", tmp_path / "env")
-    run(tmp_path / "env/bin/pip", "install", "--no-compile", f"git+file://{source}")  # which builds the wheel
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
+    pip = sys.executable, "-m", "pip", "--python", tmp_path / "env/bin/python"
+    run(*pip, "install", "--no-deps", f"git+file://{source}")  # which builds the wheel
     shutil.rmtree(source)
+    (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
+    lend_requirements(*distributions(path=[str(packages)]), packages)
 
     dead_end = f"http://127.0.0.1:{free_port()}"
     proxied = {**os.environ, "http_proxy": dead_end, "https_proxy": dead_end, "no_proxy": ""}
     command = tmp_path / "env/bin/pitch"
     assert "steady" in run(command, "tournament", "--games", 4, cwd=tmp_path, env=proxied)
     assert "pitch match mybot" in run(command, "new", "mybot", cwd=tmp_path)
-    assert list((tmp_path / "env").glob("lib/*/site-packages/pitch_sdk/py.typed"))
+    assert (packages / "pitch_sdk/py.typed").exists()

@@ -35,10 +35,11 @@ def test_resuming_plays_only_what_is_missing(tmp_path, stop):
     # It dawdles until it is told not to, so the run cannot end before the signal.
     counter = write_bot(
         tmp_path / "counter.py",
-        bid="if not Path('hurry').exists(): time.sleep(0.01)",
+        bid="if not Path('hurry').exists(): time.sleep(0.04)",
         methods="def game_over(self, result):\n    with open('games', 'a') as file: file.write('.')",
     )
-    plan = "tournament", counter, "random", "steady", "--games", 900, "--seed", 3
+    (short := tmp_path / "short.toml").write_text("max_hands = 2")
+    plan = "tournament", counter, "random", "steady", "--games", 900, "--seed", 3, "--rules", short
     with start_pitch(*plan, "--name", "cut") as run:
         wait_until(stored_games)
         assert "another process" in refusal_after_title("tournament", "--name", "cut", "--resume")

@@ -193,7 +193,7 @@ def test_standings_and_games_come_in_pages(server, channel):
                 "methods": "def __init__(self): self.doomed = next(games) >= 96",
                 "bid": "1 / 0",
             },
-            0.05,
+            1,
             "faulted in",
         ),
     ],

@@ -1,5 +1,7 @@
 """A broken bot costs only itself."""
 
+from itertools import accumulate
+
 import pytest
 
 from pitch_arena.launch.log import LARGEST_LOG
@@ -117,12 +119,17 @@ def test_a_queue_of_tables_is_not_charged_to_any_one_of_them(tmp_path):
     assert faults_in(records) == set()
 
 
-def test_bots_that_use_most_of_their_time_on_the_processor_take_turns_at_the_cores(tmp_path):
-    think = "end = time.process_time() + 0.12\nwhile time.process_time() < end: pass"
+def test_no_more_slow_bots_think_at_once_than_there_are_cores(tmp_path, monkeypatch):
+    monkeypatch.setattr("pitch_arena.venue.usable_cores", lambda: 2)
+    think = """
+        with open('thinkers', 'ab', buffering=0) as file:
+            file.write(b'+'); time.sleep(0.1); file.write(b'-')
+    """
     bots = [write_bot(tmp_path / f"{name}.py", bid=think) for name in "abcd"]
     (rules := tmp_path / "short.toml").write_text("max_hands = 2")
-    records, _ = play_match(tmp_path, *bots, "--rules", rules, "--move-time", 0.2, "--bank", 1)
+    records, _ = play_match(tmp_path, *bots, "--rules", rules, "--move-time", 0.01, "--bank", 600)
     assert faults_in(records) == set()
+    assert max(accumulate(1 if sign == "+" else -1 for sign in (tmp_path / "thinkers").read_text())) == 2
 
 
 def test_printing_fifty_megabytes_and_reading_input_do_no_harm(tmp_path, data):

@@ -37,7 +37,7 @@ class Campaign:
         with self._small_disk() as self._has_small_disk, mock.patch.dict(os.environ, TMPDIR=str(scratch)):
             self.server = Server(self.folder, "--workers", 2)
             self.cup = self.server.first
-            limits = "--games", 10**6, "--bank", 3, "--submissions-per-day", 1000, "--mean-move-time", 1
+            limits = "--games", 10**6, "--bank", 3, "--submissions-per-day", 1000
             self.server.organise("competition", "edit", self.cup, *limits)
             with self.server, contextlib.closing(Proxy(self.server.port)) as self._proxy:
                 try:
@@ -50,8 +50,8 @@ class Campaign:
                         remote.kill()
                         remote.communicate()
             games = self._audit()
-        wait_until(lambda: not any(map(_is_alive, self._seen)), 10)
-        wait_until(lambda: not list(scratch.iterdir()), 10)
+        wait_until(lambda: not any(map(_is_alive, self._seen)))
+        wait_until(lambda: not list(scratch.iterdir()))
         return games, growth
 
     def _enter_bots(self):

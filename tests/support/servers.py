@@ -66,7 +66,8 @@ class Server:
 
     def competition(self, *options):
         name = f"cup{next(_numbers)}"
-        self.organise("competition", "create", name, "--rules", self.rules, "--games", 8, *options)
+        lenient = "--mean-move-time", 1  # a busy machine must not get an honest bot suspended
+        self.organise("competition", "create", name, "--rules", self.rules, "--games", 8, *lenient, *options)
         return name
 
     def entrant(self, competition, name=None):
