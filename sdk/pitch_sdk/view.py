@@ -139,14 +139,12 @@ class View:
         return decode(self._seen.legal_cards)
 
     def _snapshot(self) -> Snapshot:
-        return Snapshot(*(getattr(self._seen, name) for name in Snapshot._fields))._replace(
-            scores=self.scores
-        )
+        seen = Snapshot(*(getattr(self._seen, name) for name in Snapshot._fields))
+        return seen._replace(scores=self.scores)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and (self._rules, self._snapshot()) == (
-            other._rules,
-            other._snapshot(),
+        return (
+            isinstance(other, View) and self.__reduce__() == other.__reduce__()
         )
 
     def __hash__(self) -> int:

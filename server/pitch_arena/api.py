@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 
 from pitch_arena.authoring.compare import MOST_GAMES, Comparison, Duel
@@ -75,7 +74,7 @@ def tournament(
 
     plan = Plan(_flat(bots), rules, players, rounds, games, _text(seed), move_time, bank, start_time)
     folder = data_folder(data)
-    with closing(Store.open(folder, db or os.environ.get("PITCH_DB"))) as store:
+    with Store.open(folder, db or os.environ.get("PITCH_DB")) as store:
         run = Tournament(store, folder, plan, name, resume)
         run_to_the_end(run.play(in_process, record, hands=Hands(workers, scheduler).checked()))
         return run.results()

@@ -109,8 +109,8 @@ class Venue:
     async def try_out(self, specs: Iterable[BotSpec], clock: Clock) -> None:
         """Start each distinct program once, so that a broken one stops a run before its first game."""
         programs = list({(s.target, s.class_name): s for s in specs if s.kind != "house"}.values())
-        for first in range(0, len(programs), MOST_ALIVE):
-            async with self.seating(programs[first : first + MOST_ALIVE], clock):
+        for first in range(0, len(programs), self.most_alive):
+            async with self.seating(programs[first : first + self.most_alive], clock):
                 pass
 
     async def settle(self, specs: Iterable[BotSpec]) -> None:

@@ -3,6 +3,7 @@ from itertools import combinations, islice, permutations
 
 import pytest
 
+from pitch_arena.schedule.balancer import Balancer
 from pitch_arena.schedule.fixtures import fixtures
 from pitch_arena.schedule.keys import deals_of, game_key, key_from_seed, seat_seeds
 from pitch_arena.schedule.round_robin import planned_games, round_robin
@@ -52,9 +53,11 @@ def test_a_huge_round_is_made_as_it_is_needed():
 
 def test_bots_of_one_owner_never_share_a_table():
     owners = {bot: f"owner{number // 2}" for number, bot in enumerate(field(10))}
-    for length in {"rounds": 1}, {"games": 200}:
-        tables = list(round_robin(field(10), Rules(), apart=owners, **length))
-        assert {len({owners[bot] for bot in table}) for table in tables} == {4}
+    balancer = Balancer((), Rules())
+    for bot, owner in owners.items():
+        balancer.add(bot, owner)
+    tables = [table for bot in field(10) * 5 for table in balancer.pick(around=bot)]
+    assert {len({owners[bot] for bot in table}) for table in tables} == {4}
 
 
 def test_sittings_hold_every_game_once_with_few_bots_at_a_time():

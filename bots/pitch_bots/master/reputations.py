@@ -46,9 +46,8 @@ class Reputations:
                 self._manners[seat] *= _chance_of_first(scores[:, None], _SLOPPINESS)
         for place, (seat, _) in enumerate(result.bids):
             worths = suit_worths(self._rules, BIT.take(cards[seats == seat]).sum(axis=0))
-            self._bidders[seat] *= self._by_bidder(shown_worth(worths, seat == seats[0]), result.bids, place)[
-                :, 0
-            ]
+            worth = shown_worth(worths, seat == seats[0])
+            self._bidders[seat] *= self._by_bidder(worth, result.bids, place)[:, 0]
         self._manners /= self._manners.sum(axis=(1, 2), keepdims=True)
         self._bidders /= self._bidders.sum(axis=1, keepdims=True)
         self._judge()

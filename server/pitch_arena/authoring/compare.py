@@ -25,7 +25,7 @@ from pitch_arena.errors import UsageError
 from pitch_arena.folders import data_folder
 from pitch_arena.launch.log import new_run_folder
 from pitch_arena.launch.spec import BotArgument, find_bots
-from pitch_arena.records.record import GameRecord, Played
+from pitch_arena.records.record import Played
 from pitch_arena.referee.clock import Clock
 from pitch_arena.schedule.fixture import Fixture
 from pitch_arena.schedule.fixtures import game_id
@@ -157,7 +157,7 @@ class Duel:
         return None
 
     def _weigh(self, *pair: Played) -> None:
-        won = [has_won(played.record, name) for played, name in zip(pair, self._wins, strict=True)]
+        won = [played.record.is_won_by(name) for played, name in zip(pair, self._wins, strict=True)]
         self._evidence.add(*won)
         for name, win in zip(self._wins, won, strict=True):
             self._wins[name] += win
@@ -165,7 +165,3 @@ class Duel:
     def _is_clear(self) -> bool:
         above, below = self._evidence.is_above, self._evidence.is_below
         return above(0) or below(0) or (above(-NEGLIGIBLE) and below(NEGLIGIBLE))
-
-
-def has_won(record: GameRecord, name: str) -> bool:
-    return any(record.ranks) and record.ranks[record.bots.index(name)] == 0

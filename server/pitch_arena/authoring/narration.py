@@ -32,7 +32,7 @@ def tell_game(record: GameRecord) -> Iterator[str]:
 
 
 def tell_hand(scored: ScoredHand, names: Sequence[str]) -> Iterator[str]:
-    hand, result, outcome = scored.hand, scored.result(), scored.outcome
+    hand, result = scored.hand, scored.result()
     yield f"  Bids: {_bids(result.bids, names)}"
     if hand.thrown_in:
         yield "  Everyone passed."
@@ -40,20 +40,28 @@ def tell_hand(scored: ScoredHand, names: Sequence[str]) -> Iterator[str]:
     pitcher, opening = result.tricks[0].plays[0]
     yield f"  {names[pitcher]} pitches for {hand.high_bid}, and trump is {opening.suit.name.lower()}"
     yield from _tricks(result.tricks, names)
-    points = [
-        f"{point.capitalize()}: {'nobody' if side is None else side_name(side, hand.rules, names)}"
-        for point, side in outcome.points._asdict().items()
+    yield "  " + ", ".join(f"{point}: {taker}" for point, taker in point_takers(scored, names))
+    yield f"  {tell_fate(scored, names)}"
+    yield f"  Scores: {_scores(result.scores, names)}"
+
+
+def point_takers(scored: ScoredHand, names: Sequence[str]) -> list[tuple[str, str]]:
+    return [
+        (point.capitalize(), "nobody" if side is None else _side_name(side, scored.hand.rules, names))
+        for point, side in scored.outcome.points._asdict().items()
         if point != "smudge" or side is not None
     ]
-    yield "  " + ", ".join(points)
-    yield f"  {names[pitcher]} {'is set back' if outcome.set_back else 'makes the bid of'} {hand.high_bid}"
-    yield f"  Scores: {_scores(result.scores, names)}"
+
+
+def tell_fate(scored: ScoredHand, names: Sequence[str]) -> str:
+    fate = "is set back" if scored.outcome.set_back else "makes the bid of"
+    return f"{names[scored.hand.pitcher]} {fate} {scored.hand.high_bid}"
 
 
 def tell_result(record: GameRecord) -> str:
     names = seat_names(record.bots)
-    winners = " and ".join(name for name, rank in zip(names, record.ranks, strict=True) if rank == 0)
-    outcome = f"Won by {winners}" if any(record.ranks) else "Nobody won"
+    winners = " and ".join(name for name, won in zip(names, record.won, strict=True) if won)
+    outcome = f"Won by {winners}" if winners else "Nobody won"
     return f"{outcome}, after {counted(len(record.hands), 'hand')}. Scores: {_scores(record.scores, names)}"
 
 
@@ -73,7 +81,7 @@ def tell_view(view: View, names: Sequence[str]) -> Iterator[str]:
         yield f"  Legal cards: {_cards(view.legal_cards)}"
 
 
-def side_name(side: int, rules: Rules, names: Sequence[str]) -> str:
+def _side_name(side: int, rules: Rules, names: Sequence[str]) -> str:
     return " & ".join(name for seat, name in enumerate(names) if rules.side_of(seat) == side)
 
 

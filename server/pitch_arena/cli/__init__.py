@@ -41,9 +41,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # not every console is UTF-8
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    signal.signal(
-        signal.SIGINT, signal.default_int_handler
-    )  # a shell's background jobs inherit it as ignored
+    # A shell's background jobs inherit Ctrl-C as ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     # Loading only the command that was asked for keeps a short run short.
     asked = [name for name in sys.argv[1:2] if name in _PANELS]

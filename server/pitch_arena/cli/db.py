@@ -7,6 +7,9 @@ import typer
 from pitch_arena.cli.options import DataOption, DbOption
 from pitch_arena.cli.output import say, show
 from pitch_arena.folders import data_folder
+from pitch_arena.store.copying import copy_store
+from pitch_arena.store.database import Store
+from pitch_arena.store.location import locate
 from pitch_arena.text import counted
 
 app = typer.Typer(
@@ -26,10 +29,6 @@ def copy(
 
     Example: pitch db copy ~/.local/share/pitch-arena postgresql://pitch@localhost/arena
     """
-    from pitch_arena.store.copying import copy_store
-    from pitch_arena.store.database import Store
-    from pitch_arena.store.location import locate
-
     data = data_folder()
     with Store(locate(data, source)) as original, Store(locate(data, target)) as new:
         rows = copy_store(original, new, lambda table: say(f"Copying {table}"))
@@ -43,9 +42,6 @@ def upgrade(data: DataOption = None, db: DbOption = None) -> None:
 
     Example: pitch db upgrade --db postgresql://pitch@localhost/arena
     """
-    from pitch_arena.store.database import Store
-    from pitch_arena.store.location import locate
-
     with Store(locate(data_folder(data), db)) as store:
         before = store.revision()
         store.upgrade()

@@ -81,7 +81,7 @@ def _row(record: GameRecord, name: str) -> dict[str, Any]:
     return {
         "id": record.id,
         "bot": record.bots[seat],
-        "result": "won" if any(record.ranks) and record.ranks[seat] == 0 else "lost",
+        "result": "won" if record.won[seat] else "lost",
         "score": record.scores[seat],
         "fault": next((fault.kind for fault in record.faults if fault.seat == seat), None),
         "opponents": " ".join(

@@ -1,6 +1,5 @@
 """`pitch ratings`"""
 
-from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -88,7 +87,7 @@ def _of_store(name: str | None, details: bool, data: Path, url: str | None) -> _
     from pitch_arena.store.standings import current_standings
     from pitch_arena.store.totals import stored_details
 
-    with closing(Store.open(data, url)) as store:
+    with Store.open(data, url) as store:
         with store.reading() as db:
             competition = competition_named(db, name)
             figures = stored_details(db, competition, competition.deciding_stage) if details else None

@@ -1,7 +1,7 @@
 """Opening the store for a command."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -10,8 +10,8 @@ from pitch_arena.folders import data_folder
 from pitch_arena.store.database import Store
 
 
-def opened(data: Path | None, url: str | None) -> AbstractContextManager[Store]:
-    return closing(Store.open(data_folder(data), url))
+def opened(data: Path | None, url: str | None) -> Store:
+    return Store.open(data_folder(data), url)
 
 
 @contextmanager

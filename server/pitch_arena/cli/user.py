@@ -69,10 +69,8 @@ def list_users(
     Example: pitch user list --format csv
     """
     with stores.reading(data, db) as connection:
-        accounts, people = (
-            {account.id: account for account in all_accounts(connection)},
-            all_people(connection),
-        )
+        accounts = {account.id: account for account in all_accounts(connection)}
+        people = all_people(connection)
     columns = ["name", "state", *["person", "id", "email", "group"] * bool(people)]
     listed = {person.account_id for person in people}
     rows = [[a.name, _state(a.token_hash)] for a in accounts.values() if a.id not in listed]

@@ -17,6 +17,7 @@ from pitch_arena.store.standings import cached_standings, current_standings
 P = ParamSpec("P")
 T = TypeVar("T")
 _REST_AFTER_RATING = 8  # times as long as it took
+_LONGEST_REST = 20
 
 
 class Desk:
@@ -59,7 +60,6 @@ class Desk:
         async with self._rating:
             began = monotonic()
             table = await self.patiently(lambda: current_standings(self.store, competition))
-            self._rested_at[competition.id] = monotonic() + min(
-                20, (monotonic() - began) * _REST_AFTER_RATING
-            )
+            rest = min(_LONGEST_REST, (monotonic() - began) * _REST_AFTER_RATING)
+            self._rested_at[competition.id] = monotonic() + rest
         return table, True

@@ -9,7 +9,6 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from pitch_arena.authoring.compare import has_won
 from pitch_arena.authoring.run import Progress
 from pitch_arena.batch import Batch, after, play_batch
 from pitch_arena.competition.hosting import Hosting
@@ -63,7 +62,7 @@ class Report:
                 wins = self._trials[submission.id] = []
                 async with aclosing(play_batch(batch, venue, after(_SECONDS_A_BOT))) as results:
                     async for finished in results:
-                        wins += [has_won(played.record, submission.label) for played in finished]
+                        wins += [played.record.is_won_by(submission.label) for played in finished]
                         progress(done * games + len(wins), len(self._uploads) * games)
                 await venue.dismiss(sides[0])
 

@@ -37,5 +37,8 @@ class Terms:
         return Terms(**competition.settings)
 
     def changed(self, **changes: Any) -> Terms:
-        """These terms, with the values that were given."""
-        return replace(self, **{name: value for name, value in changes.items() if value is not None})
+        """These terms, with the values given. A final that is as long as the ladder stays so."""
+        given = {name: value for name, value in changes.items() if value is not None}
+        if self.final_games == self.games_per_bot:
+            given.setdefault("final_games", given.get("games_per_bot", self.final_games))
+        return replace(self, **given)

@@ -50,7 +50,7 @@ class Tally:
 
         self.games += 1
         for name in dict.fromkeys(bots):
-            totals = self._totals_of(name)
+            totals = self.totals.get(name) or self.totals.setdefault(name, Totals())
             totals.games += 1
             totals.rated += bool(losers)
         for name in {bots[seat] for seat in faulted}:
@@ -65,17 +65,3 @@ class Tally:
             for loser in losers:
                 if winner != loser:
                     self.beats[winner, loser] += weight
-
-    def merge(self, other: Tally) -> None:
-        """Add another tally's games to this one."""
-        self.games += other.games
-        self.beats.update(other.beats)
-        for name, theirs in other.totals.items():
-            ours = self._totals_of(name)
-            ours.games += theirs.games
-            ours.rated += theirs.rated
-            ours.wins += theirs.wins
-            ours.faults += theirs.faults
-
-    def _totals_of(self, name: str) -> Totals:
-        return self.totals.get(name) or self.totals.setdefault(name, Totals())

@@ -47,6 +47,15 @@ class GameRecord:
     faults: tuple[Fault, ...] = ()
     seeds: tuple[bytes, ...] = ()
 
+    @property
+    def won(self) -> tuple[bool, ...]:
+        """Whether each seat won. When all sides tie, none did."""
+        rated = any(self.ranks)
+        return tuple([rated and not rank for rank in self.ranks])
+
+    def is_won_by(self, bot: str) -> bool:
+        return self.won[self.bots.index(bot)]
+
     def result(self) -> Result:
         return Result(self.bots, self.ranks, self.rules.teams, frozenset(fault.seat for fault in self.faults))
 

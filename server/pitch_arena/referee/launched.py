@@ -115,7 +115,7 @@ class LaunchedPlayer(WirePlayer):
     def has_room(self) -> bool:
         if self._ends_in_a_row:
             return self._given_up or all(seat.forfeited for seat in self._seats)
-        return len(self._seats) < self.pace.tables
+        return super().has_room()
 
     def ask(self, seat: Seat) -> bool:
         if self._ends_in_a_row > MOST_RESTARTS:

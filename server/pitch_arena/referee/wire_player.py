@@ -95,10 +95,8 @@ class WirePlayer(Player):
         if self._link:
             self._link.close("ABORTED", "this bot has connected again from somewhere else")
         self._link, self._attached_at = link, self._stopwatch.now()
-        self._wants_hand_results, self._wants_game_results = (
-            hello.wants_hand_results,
-            hello.wants_game_results,
-        )
+        self._wants_hand_results = hello.wants_hand_results
+        self._wants_game_results = hello.wants_game_results
         link.send(RefereeMessage(welcome=Welcome(session=self._session)).SerializeToString())
         if self._open:
             self._transmit()

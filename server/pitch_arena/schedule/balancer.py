@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import combinations, cycle, islice
 from math import comb
 
@@ -19,7 +19,7 @@ class Balancer:
     The same calls always give the same tables. Bots of one owner never share one.
     """
 
-    def __init__(self, bots: Iterable[str], rules: Rules, apart: Mapping[str, str] | None = None) -> None:
+    def __init__(self, bots: Iterable[str], rules: Rules) -> None:
         self.games: dict[str, int] = {}
         """The games that each bot has been given."""
         self._rules = rules
@@ -33,7 +33,7 @@ class Balancer:
         )
         self._lots = random.Random(0)  # breaks ties; `random()` is the same in every version of Python
         for bot in bots:
-            self.add(bot, (apart or {}).get(bot))
+            self.add(bot)
 
     def add(self, bot: str, owner: str | None = None, games: int = 0) -> None:
         """Bring in a bot, which may have played `games` already."""

@@ -65,11 +65,10 @@ def deals_of(game_key: bytes, players: int) -> Deals:
     def deal(number: int) -> list[bytes]:
         stream = shake_256(prefix + number.to_bytes(4, "big"))
         length = 2 * needed + 8
+        drawn: dict[int, None] = {}
         # A longer digest begins with the shorter one, so the length tried first has no effect on the deal.
-        while (
-            len(drawn := dict.fromkeys(stream.digest(length).translate(_CARD_OF_BYTE, _UNEVEN_BYTES)))
-            < needed
-        ):
+        while len(drawn) < needed:
+            drawn = dict.fromkeys(stream.digest(length).translate(_CARD_OF_BYTE, _UNEVEN_BYTES))
             length *= 2
         return deal_from(list(drawn), players)
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, LargeBinary, Row, Table, func, select
@@ -13,16 +11,15 @@ from sqlalchemy import Connection, LargeBinary, Row, Table, func, select
 from pitch_arena.errors import ArenaError, UsageError
 from pitch_arena.store import revisions
 from pitch_arena.store.database import Store
-from pitch_arena.store.tables import games, metadata
+from pitch_arena.store.entrant_tables import accounts
+from pitch_arena.store.tables import games
 
 _ROWS_AT_ONCE = 2000
 
 
 def all_tables() -> list[Table]:
-    """The tables of every `*tables.py` module, each after those that it refers to."""
-    for module in sorted(Path(__file__).parent.glob("*tables.py")):
-        import_module(f"{__package__}.{module.stem}")
-    return metadata.sorted_tables
+    """Each after those that it refers to. The entrants' tables join the others when they are imported."""
+    return accounts.metadata.sorted_tables
 
 
 def copy_store(source: Store, target: Store, on_table: Callable[[str], None] | None = None) -> dict[str, int]:

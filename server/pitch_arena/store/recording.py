@@ -17,7 +17,7 @@ from pitch_arena.store.engines import insert_rows
 from pitch_arena.store.games import in_pages, stored_among
 from pitch_arena.store.packing import pack, unpack
 from pitch_arena.store.tables import bots, games, ratings, seats
-from pitch_arena.store.totals import Sums, bot_ids, winners
+from pitch_arena.store.totals import Sums, bot_ids
 
 
 def add_games(
@@ -82,7 +82,7 @@ def _add(db: Connection, competition: Competition, played: Sequence[Played], sta
         faults = {fault.seat: fault.kind for fault in record.faults}
         seat_rows += [
             (ids[record.bots[seat]], number, seat, won, faults.get(seat), microseconds[seat])
-            for seat, won in enumerate(winners(record))
+            for seat, won in enumerate(record.won)
         ]
         if counts:
             sums.add(record, microseconds)

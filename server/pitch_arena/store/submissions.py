@@ -45,29 +45,28 @@ def add_submission(
     db: Connection,
     competition: Competition,
     account: Account,
-    names: tuple[str, str],
-    code: tuple[str, bytes] | None,
+    name: str,
+    folded: str,
+    content_hash: str | None,
     arrived_at: datetime,
 ) -> Submission:
-    """The next version of a name, given as shown and as folded. `code` is a zip's hash and contents."""
-    if code and not db.scalar(select(archives.c.hash).where(archives.c.hash == code[0])):
-        db.execute(archives.insert().values(hash=code[0], zip=code[1]))
-    earlier = versions_of(db, competition, names[1])
+    """The next version of a name. A remote bot has no hash."""
+    earlier = versions_of(db, competition, folded)
     db.execute(
         submissions.insert().values(
             competition_id=competition.id,
             account_id=account.id,
-            name=earlier[0].name if earlier else names[0],
-            folded=names[1],
+            name=earlier[0].name if earlier else name,
+            folded=folded,
             version=len(earlier) + 1,
-            hash=code and code[0],
+            hash=content_hash,
             arrived_at=arrived_at,
             state="checking",
             report="",
             connected=False,
         )
     )
-    return versions_of(db, competition, names[1])[-1]
+    return versions_of(db, competition, folded)[-1]
 
 
 def change_submission(db: Connection, submission: Submission, **changes: Any) -> Submission:
@@ -103,6 +102,11 @@ def mark_connected(db: Connection, submission_ids: list[int]) -> None:
     should_be = submissions.c.id.in_(submission_ids)
     db.execute(submissions.update().where(submissions.c.connected, ~should_be).values(connected=False))
     db.execute(submissions.update().where(should_be).values(connected=True))
+
+
+def keep_archive(db: Connection, content_hash: str, archive: bytes) -> None:
+    if not db.scalar(select(archives.c.hash).where(archives.c.hash == content_hash)):
+        db.execute(archives.insert().values(hash=content_hash, zip=archive))
 
 
 def archive_of(db: Connection, content_hash: str) -> bytes:

@@ -39,7 +39,7 @@ class Sums:
     def add(self, record: GameRecord, microseconds: Sequence[int]) -> None:
         self._tally.add(record.result())
         self._details.add(record)
-        self._tables[record.bots, winners(record), record.rules.sides] += 1
+        self._tables[record.bots, record.won, record.rules.sides] += 1
         for bot, spent in zip(record.bots, microseconds, strict=True):
             self._seats[bot] += 1
             self._microseconds[bot] += spent
@@ -77,12 +77,6 @@ class Sums:
                     if won[side] != won[other_side]:
                         row[1 if won[side] else 2] += games
         return rows
-
-
-def winners(record: GameRecord) -> tuple[bool, ...]:
-    """Whether each seat won. When all sides tie, none did."""
-    rated = any(record.ranks)
-    return tuple([rated and not rank for rank in record.ranks])
 
 
 def bot_ids(db: Connection, competition: Competition) -> dict[str, int]:

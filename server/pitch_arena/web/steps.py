@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pitch_arena.authoring.narration import seat_names, side_name, tell_result
+from pitch_arena.authoring.narration import point_takers, seat_names, tell_fate, tell_result
 from pitch_arena.records.record import GameRecord
 from pitch_arena.records.replaying import finished_game
 from pitch_sdk.cards import NAMES, decode
@@ -25,7 +25,7 @@ def game_steps(record: GameRecord) -> dict[str, Any]:
             state = {**state, **change, "fault": f"Fault: {faults[move].message}" if move in faults else ""}
             steps.append(state)
         scores = scored.scores
-    winners = [seat for seat, rank in enumerate(record.ranks) if rank == 0 and any(record.ranks)]
+    winners = [seat for seat, won in enumerate(record.won) if won]
     steps.append({**steps[-1], "caption": tell_result(record), "winners": winners})
     sides = [rules.side_of(seat) for seat in range(rules.players)]
     return {"names": names, "sides": sides if rules.teams else None, "steps": steps}
@@ -75,19 +75,12 @@ def _changes(scored: ScoredHand, names: list[str]) -> Iterator[Step]:
 
 
 def _reckoning(scored: ScoredHand, names: list[str]) -> Step:
-    hand, outcome = scored.hand, scored.outcome
-    if hand.thrown_in or hand.pitcher is None:
+    if scored.hand.thrown_in:
         return {"caption": "Everyone passed, so the hand is thrown in."}
-    points = [
-        (point.capitalize(), "nobody" if side is None else side_name(side, hand.rules, names))
-        for point, side in outcome.points._asdict().items()
-        if point != "smudge" or side is not None
-    ]
-    verdict = "is set back" if outcome.set_back else "makes the bid of"
     return {
-        "points": points,
-        "setBack": outcome.set_back,
-        "caption": f"{names[hand.pitcher]} {verdict} {hand.high_bid}.",
+        "points": point_takers(scored, names),
+        "setBack": scored.outcome.set_back,
+        "caption": f"{tell_fate(scored, names)}.",
     }
 
 

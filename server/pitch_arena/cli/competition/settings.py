@@ -84,18 +84,28 @@ def define(
     db: options.DbOption = None,
 ) -> None:
     """`create` and `edit` take the same options, and differ in what those change."""
-    limits = submissions_per_day, challenges_per_day, bots_per_entrant, mean_move_time
     with stores.writing(data, db) as connection:
         if context.info_name == "create":
             before = organising.open_competition(connection, name)
         else:
             before = organising.hosted_named(connection, name)
+        terms = Terms.of(before).changed(
+            takes_uploads=takes and takes is not Takes.REMOTE,
+            takes_remote=takes and takes is not Takes.UPLOADS,
+            memory_mb=memory,
+            games_per_bot=games,
+            final_games=final_games,
+            submissions_per_day=submissions_per_day,
+            challenges_per_day=challenges_per_day,
+            bots_per_entrant=bots_per_entrant,
+            mean_move_time=mean_move_time,
+        )
         competition = organising.edit(
             connection,
             before,
             rules=table_rules(rules or before.rules, players, lambda _: before.rules.players),
             clock=before.clock.changed(move_time, bank, start_time),
-            settings=asdict(_changed(Terms.of(before), takes, memory, games, final_games, *limits)),
+            settings=asdict(terms),
             deadline=typed_deadline(deadline) if deadline else before.deadline,
         )
     _describe(competition)
@@ -108,26 +118,6 @@ def typed_deadline(text: str) -> datetime | None:
     if is_local:
         say(f"That time names no zone, so it is taken in this server's: {shown(moment)}")
     return moment
-
-
-def _changed(
-    terms: Terms,
-    takes: Takes | None,
-    memory: int | None,
-    games: int | None,
-    final: int | None,
-    *limits: float | None,
-) -> Terms:
-    names = "submissions_per_day", "challenges_per_day", "bots_per_entrant", "mean_move_time"
-    final_follows = final is None and terms.final_games == terms.games_per_bot
-    return terms.changed(
-        takes_uploads=takes and takes is not Takes.REMOTE,
-        takes_remote=takes and takes is not Takes.UPLOADS,
-        memory_mb=memory,
-        games_per_bot=games,
-        final_games=games if final_follows else final,
-        **dict(zip(names, limits, strict=True)),
-    )
 
 
 def _row(competition: Competition) -> dict[str, Any]:

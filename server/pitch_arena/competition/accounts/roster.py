@@ -87,11 +87,8 @@ def _decoded(path: Path) -> str:
 
 def _rows(text: str, delimiter: str, path: Path) -> list[tuple[int, list[str]]]:
     """The rows that are not empty, each with the line on which it starts."""
-    reader, rows, line = (
-        csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True),
-        [],
-        1,
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows, line = [], 1
     try:
         for cells in reader:
             if any(tidy := [unicodedata.normalize("NFC", cell).strip() for cell in cells]):

@@ -91,10 +91,10 @@ class Relay:
             self._link = None
 
     def receive(self, answers: Answers) -> bool:
-        if self._is_ended_on_purpose or not [
-            self._open.pop(each) for each in answers.turn_ids if each in self._open
-        ]:
+        if self._is_ended_on_purpose or self._open.keys().isdisjoint(answers.turn_ids):
             return False
+        for turn_id in answers.turn_ids:
+            self._open.pop(turn_id, None)
         for failure in answers.failures:
             self._tell(f"{self._spec.name} failed on a turn:\n{failure.detail}")
         self._given.append(answers)

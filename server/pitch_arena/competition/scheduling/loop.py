@@ -112,17 +112,15 @@ class Scheduler:
             contest = self.contests.get(submission.competition_id)
             if contest and is_their_turn and len(self._checks) < _CHECKS_AT_ONCE:
                 self._unchecked.remove(submission)
-                self._checks[self._spawn(check_submission(self._stage, contest.competition, submission))] = (
-                    submission
-                )
+                check = self._spawn(check_submission(self._stage, contest.competition, submission))
+                self._checks[check] = submission
 
     def _start_finals(self) -> None:
         """A submission that came in time is checked before the field is fixed."""
         checking = {submission.competition_id for submission in [*self._unchecked, *self._checks.values()]}
         for number, contest in self.contests.items():
-            if contest.competition.state == "final" and not (
-                contest.final or contest.jobs or number in checking
-            ):
+            is_busy = contest.final or contest.jobs or number in checking
+            if contest.competition.state == "final" and not is_busy:
                 contest.final = self._spawn(contest.play_final())
 
     def _start_job(self, contest: Contest) -> bool:

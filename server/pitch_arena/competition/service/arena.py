@@ -142,9 +142,8 @@ def _accept(
     db: Connection, account: Account, upload: wire.Upload, archive: bytes, arrived: datetime
 ) -> wire.Submission:
     competition = hosted_named(db, upload.competition)
-    intake.admit_upload(
-        db, competition, account, upload.name, arrived
-    )  # again, now that no one else can write
+    # Again, now that no one else can write.
+    intake.admit_upload(db, competition, account, upload.name, arrived)
     submission = intake.accept_upload(db, competition, account, upload.name, archive, arrived)
     return messages.submission_message(db, competition, submission)
 

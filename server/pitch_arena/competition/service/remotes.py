@@ -22,6 +22,8 @@ from pitch_arena.store.competitions import Competition
 from pitch_arena.store.submissions import Submission, refreshed
 from pitch_sdk.v1.referee_pb2 import Hello
 
+_LONGEST_REASON = 1000  # a long status text is lost on the way
+
 
 class _Pass(NamedTuple):
     competition: Competition
@@ -64,9 +66,8 @@ def _objection(db: Connection, its_pass: _Pass) -> tuple[str, str] | None:
     except Unauthenticated as refusal:
         return refusal.status, str(refusal)
     if (now := refreshed(db, its_pass.submission)).state != "active":
-        return "FAILED_PRECONDITION", f"{now.label} is {now.state}: {now.reason or 'ask the organiser why'}"[
-            :1000
-        ]
+        reason = now.reason[:_LONGEST_REASON] or "ask the organiser why"
+        return "FAILED_PRECONDITION", f"{now.label} is {now.state}: {reason}"
     if hosted_named(db, its_pass.competition.name).state == "closed":
         return "OK", ""
     return None

@@ -41,9 +41,8 @@ def accept_upload(
     if latest and latest[0].hash == digest and latest[0].state in ("checking", "active"):
         return latest[0]
     nudge(db)
-    return submissions.add_submission(
-        db, competition, account, (name, folded(name)), (digest, archive), arrived
-    )
+    submissions.keep_archive(db, digest, archive)
+    return submissions.add_submission(db, competition, account, name, folded(name), digest, arrived)
 
 
 def accept_remote(db: Connection, competition: Competition, account: Account, name: str) -> Submission:
@@ -56,7 +55,7 @@ def accept_remote(db: Connection, competition: Competition, account: Account, na
         raise NotNow(f"{competition.name} takes only uploads: send the bot with pitch submit")
     name, now = _admit_name(db, competition, account, name), datetime.now(UTC)
     _admit_time(db, competition, account, now)
-    added = submissions.add_submission(db, competition, account, (name, folded(name)), None, now)
+    added = submissions.add_submission(db, competition, account, name, folded(name), None, now)
     return settle_check(db, competition, added, passed=True, report="")
 
 

@@ -14,10 +14,10 @@ from typing import Final
 
 from pitch_arena.errors import ArenaError
 from pitch_arena.launch.sandbox.limits import MEGABYTE, Limits
+from pitch_arena.launch.spec import HOUSE_GROUP
 
 SCRATCH: Final = ("/tmp", "/dev/shm")
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
-_HOUSE_BOTS = "pitch_arena.bots"
 
 
 def mount_options(limits: Limits, own: dict[Path, Path]) -> list[str]:
@@ -62,7 +62,7 @@ def _shared_paths() -> list[Path]:
 @cache
 def _own_packages() -> list[Path]:
     """The SDK and the house bots, each by its own path: an editable install has them in a repository."""
-    house = {entry.module.partition(".")[0] for entry in importlib.metadata.entry_points(group=_HOUSE_BOTS)}
+    house = {entry.module.partition(".")[0] for entry in importlib.metadata.entry_points(group=HOUSE_GROUP)}
     specs = [importlib.util.find_spec(name) for name in ["pitch_sdk", *sorted(house)]]
     return [
         Path(path)
