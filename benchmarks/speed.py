@@ -38,9 +38,8 @@ def hosted_rate(folder: Path) -> float:
         for bot in trivial_bots(folder):
             server.entrant("bench").run("submit", bot)
         wait_until(lambda: not any(each["games_waiting"] for each in server.ask("status")["competitions"]))
-        wait_until(
-            lambda: len(psutil.Process(server.process.pid).children()) <= 2, 120
-        )  # the bots are at rest
+        helpers = 3  # the pages, the reaper and the nursery: with only these, the bots are at rest
+        wait_until(lambda: len(psutil.Process(server.process.pid).children(recursive=True)) <= helpers)
         began = time.perf_counter()
         server.organise("competition", "close", "bench")
         took = time.perf_counter() - began

@@ -143,9 +143,7 @@ class View:
         return seen._replace(scores=self.scores)
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, View) and self.__reduce__() == other.__reduce__()
-        )
+        return isinstance(other, View) and self.__reduce__() == other.__reduce__()
 
     def __hash__(self) -> int:
         return hash(self._snapshot())

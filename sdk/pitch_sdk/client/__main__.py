@@ -1,80 +1,8 @@
-"""A bot's process: `python -m pitch_sdk.client FILE|FOLDER|module:Class [CLASS]`."""
+"""`python -m pitch_sdk.client FILE|FOLDER|module:Class [CLASS]`"""
 
-from __future__ import annotations
-
-import atexit
-import builtins
-import faulthandler
-import gc
-import mmap
-import os
-import signal
 import sys
-from pathlib import Path
 
-from pitch_sdk.bot import Bot, hears_hand_results
-from pitch_sdk.client.answering import Seats
-from pitch_sdk.client.channel import NO_TURN, PROTOCOL_VERSION
-from pitch_sdk.client.failures import explain
-from pitch_sdk.client.loading import load_file, load_installed, place_on_path
-from pitch_sdk.client.stream import play
-from pitch_sdk.v1.referee_pb2 import Hello
-
-
-def main(target: str, class_name: str = "") -> int:
-    address, ticket, marker = os.environ["PITCH_ADDRESS"], os.environ["PITCH_TICKET"], _open_marker()
-    _run_unattended()
-    try:
-        bot_class = _load(target, class_name)
-        gc.freeze()  # what was loaded lives on, so collections need not walk it
-        hello = Hello(
-            version=PROTOCOL_VERSION,
-            ticket=ticket,
-            wants_hand_results=hears_hand_results(bot_class),
-            wants_game_results=True,
-        )
-        play(address, hello, Seats(bot_class, marker))
-    except BaseException as error:
-        print(explain(error), file=sys.__stderr__, flush=True)
-        return error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1
-    atexit._run_exitfuncs()  # a learning bot may save its weights there
-    return 0
-
-
-def _load(target: str, class_name: str) -> type[Bot]:
-    path = Path(target)
-    if not path.is_absolute():
-        return load_installed(target)
-    file = path / "bot.py" if path.is_dir() else path
-    os.chdir(file.parent)
-    sys.path.insert(place_on_path(), str(file.parent))
-    sys.argv = [str(file)]
-    return load_file(file, class_name)
-
-
-def _open_marker() -> memoryview:
-    with Path(os.environ["PITCH_MARKER"]).open("r+b") as file:
-        marker = memoryview(mmap.mmap(file.fileno(), 8)).cast("Q")
-    marker[0] = NO_TURN
-    return marker
-
-
-def _run_unattended() -> None:
-    """Nobody is there to type, and a crash or a hang should leave a traceback in the log."""
-
-    def no_reply(prompt: object = "") -> str:
-        print(prompt)
-        return ""
-
-    builtins.input = no_reply
-    faulthandler.enable(all_threads=False)
-    if sys.platform != "win32":
-        faulthandler.register(signal.SIGTERM, all_threads=False, chain=True)
-
+from pitch_sdk.client.program import run
 
 if __name__ == "__main__":
-    status = 1
-    try:
-        status = main(*sys.argv[1:])
-    finally:
-        os._exit(status)  # without waiting for any thread that the bot left running
+    run(*sys.argv[1:])

@@ -6,14 +6,16 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from pitch_arena.errors import ArenaError
 from pitch_arena.launch.log import Log
-from pitch_arena.launch.process import BotProcess
+from pitch_arena.launch.nursery.ordering import Nursery
+from pitch_arena.launch.process import BotProcess, new_ticket
 from pitch_arena.launch.reaper import Reaper
 from pitch_arena.launch.spec import BotSpec
-from pitch_arena.launch.system import private_folder, split_command
+from pitch_arena.launch.system import FORKS_SAFELY, private_folder, split_command
 
 _SETTINGS = {
     "PYTHONBREAKPOINT": "0",  # nobody is there to answer a debugger
@@ -30,6 +32,7 @@ class Launcher:
         self.scratch = private_folder()
         self._reaper = Reaper(self.scratch)
         self._unpacked: dict[BotSpec, Path] = {}
+        self._nursery: Nursery | None = None
 
     def code_of(self, spec: BotSpec) -> Path:
         """The bot's file or folder."""
@@ -50,30 +53,44 @@ class Launcher:
         if folder := self._unpacked.pop(spec, None):
             shutil.rmtree(folder.parent, ignore_errors=True)
 
-    async def launch(self, spec: BotSpec, address: str, log: Log) -> BotProcess:
+    async def launch(self, spec: BotSpec, find_address: Callable[[], Awaitable[str]], log: Log) -> BotProcess:
         """A failure here is the arena's own, and never the bot's."""
         try:
+            nursery = self._nursery_for(spec)  # first, so that it loads gRPC while the referee does
+            address = await find_address()
             process = BotProcess(self.scratch, log, self._reaper.forget)
             self._reaper.watch(process.ticket)
             if spec.sandbox:
                 await self._start_in_sandbox(process, spec, address)
             else:
-                inherited = {name: value for name, value in os.environ.items() if name not in _NOT_FOR_BOTS}
                 settings = _settings(address, process.ticket, process.marker_path)
-                await process.start(self._command(spec), inherited | settings)
+                if not (nursery and await nursery.start(process, self._arguments(spec), settings)):
+                    await process.start(self._command(spec), _inherited() | settings)
         except OSError as error:
             raise ArenaError(f"cannot start a process for {spec.name}: {error}") from None
         self._reaper.watch(process.ticket, process.pid)
         return process
 
     def close(self) -> None:
+        if self._nursery:
+            self._nursery.close()
         self._reaper.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
+    def _nursery_for(self, spec: BotSpec) -> Nursery | None:
+        if not FORKS_SAFELY or spec.sandbox or spec.kind == "command":
+            return None
+        if self._nursery and not self._nursery.is_alive:
+            self._nursery.close()
+            self._nursery = None
+        self._nursery = self._nursery or Nursery(_inherited() | _SETTINGS | {"PITCH_TICKET": new_ticket()})
+        return self._nursery
+
     def _command(self, spec: BotSpec) -> list[str]:
-        if spec.kind == "command":
-            return split_command(spec.target)
-        return _client(spec.target if spec.kind == "house" else str(self.code_of(spec)), spec.class_name)
+        return split_command(spec.target) if spec.kind == "command" else _client(*self._arguments(spec))
+
+    def _arguments(self, spec: BotSpec) -> list[str]:
+        return [spec.target if spec.kind == "house" else str(self.code_of(spec)), spec.class_name]
 
     async def _start_in_sandbox(self, process: BotProcess, spec: BotSpec, address: str) -> None:
         assert spec.sandbox  # only Linux has one, and elsewhere its own test has failed before this
@@ -90,6 +107,10 @@ class Launcher:
 def _client(target: str, class_name: str) -> list[str]:
     # -P keeps the working folder off the path, where a bot's random.py would hide the standard one.
     return [sys.executable, "-P", "-u", "-m", "pitch_sdk.client", target, class_name]
+
+
+def _inherited() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _NOT_FOR_BOTS}
 
 
 def _settings(address: str, ticket: str, marker: Path) -> dict[str, str]:

@@ -16,6 +16,10 @@ _LAST_WORDS = 6000
 _SECONDS_TO_WIND_UP = 0.5
 
 
+def new_ticket() -> str:
+    return secrets.token_hex(16)
+
+
 class Confinement(Protocol):
     verdict: str | None
     thinking: bool
@@ -28,7 +32,7 @@ class Confinement(Protocol):
 class BotProcess(asyncio.SubprocessProtocol):
     def __init__(self, scratch: Path, log: Log, on_end: Callable[[str], None]) -> None:
         """`on_end` is given the ticket, once the process and its children are gone."""
-        self.ticket = secrets.token_hex(16)
+        self.ticket = new_ticket()
         self.marker_path = scratch / f"marker-{secrets.token_hex(6)}"
         self.marker_path.write_bytes(bytes(8))
         self.cell: Confinement | None = None
