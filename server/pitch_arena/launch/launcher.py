@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import sys
 import tempfile
@@ -10,19 +9,14 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from pitch_arena.errors import ArenaError
+from pitch_arena.launch.environment import bot_settings, inherited
 from pitch_arena.launch.log import Log
-from pitch_arena.launch.nursery.ordering import Nursery
-from pitch_arena.launch.process import BotProcess, new_ticket
+from pitch_arena.launch.nursery.child import Child
+from pitch_arena.launch.nursery.ordering import Nursery, new_nursery
+from pitch_arena.launch.process import BotProcess
 from pitch_arena.launch.reaper import Reaper
 from pitch_arena.launch.spec import BotSpec
 from pitch_arena.launch.system import FORKS_SAFELY, private_folder, split_command
-
-_SETTINGS = {
-    "PYTHONBREAKPOINT": "0",  # nobody is there to answer a debugger
-    "PYTHONIOENCODING": "utf-8:backslashreplace",
-    "GRPC_ENABLE_FORK_SUPPORT": "0",  # or gRPC's handlers can hang a bot that forks
-}
-_NOT_FOR_BOTS = ("PITCH_TOKEN", "PITCH_DB")
 
 
 class Launcher:
@@ -63,9 +57,10 @@ class Launcher:
             if spec.sandbox:
                 await self._start_in_sandbox(process, spec, address)
             else:
-                settings = _settings(address, process.ticket, process.marker_path)
-                if not (nursery and await nursery.start(process, self._arguments(spec), settings)):
-                    await process.start(self._command(spec), _inherited() | settings)
+                settings = bot_settings(address, process.ticket, str(process.marker_path))
+                pipes = nursery and nursery.order(self._arguments(spec), settings)
+                if not (pipes and await Child(process, *pipes).has_started):
+                    await process.start(self._command(spec), inherited() | settings)
         except OSError as error:
             raise ArenaError(f"cannot start a process for {spec.name}: {error}") from None
         self._reaper.watch(process.ticket, process.pid)
@@ -83,7 +78,7 @@ class Launcher:
         if self._nursery and not self._nursery.is_alive:
             self._nursery.close()
             self._nursery = None
-        self._nursery = self._nursery or Nursery(_inherited() | _SETTINGS | {"PITCH_TICKET": new_ticket()})
+        self._nursery = self._nursery or new_nursery()
         return self._nursery
 
     def _command(self, spec: BotSpec) -> list[str]:
@@ -100,18 +95,10 @@ class Launcher:
             spec.sandbox, self.code_of(spec), Path(address.removeprefix("unix:")), process.marker_path
         )
         process.cell = cell
-        settings = _settings(f"unix:{cell.socket}", process.ticket, cell.marker)
+        settings = bot_settings(f"unix:{cell.socket}", process.ticket, str(cell.marker))
         await process.start(cell.command(_client(str(cell.code), spec.class_name), settings), {}, cell.fds)
 
 
 def _client(target: str, class_name: str) -> list[str]:
     # -P keeps the working folder off the path, where a bot's random.py would hide the standard one.
     return [sys.executable, "-P", "-u", "-m", "pitch_sdk.client", target, class_name]
-
-
-def _inherited() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _NOT_FOR_BOTS}
-
-
-def _settings(address: str, ticket: str, marker: Path) -> dict[str, str]:
-    return {**_SETTINGS, "PITCH_ADDRESS": address, "PITCH_TICKET": ticket, "PITCH_MARKER": str(marker)}

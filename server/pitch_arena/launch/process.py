@@ -10,14 +10,11 @@ from pathlib import Path
 from typing import Protocol
 
 from pitch_arena.launch import system
+from pitch_arena.launch.environment import new_ticket
 from pitch_arena.launch.log import Log
 
 _LAST_WORDS = 6000
 _SECONDS_TO_WIND_UP = 0.5
-
-
-def new_ticket() -> str:
-    return secrets.token_hex(16)
 
 
 class Confinement(Protocol):

@@ -1,23 +1,23 @@
-"""The arena's side: ordering a bot, and following it as asyncio follows a subprocess."""
+"""The arena's side: starting a nursery, and ordering bots from it."""
 
 from __future__ import annotations
 
-import asyncio
 import json
 import os
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
-from pitch_arena.launch.system import apart, wait_its_turn
+from pitch_arena.launch.environment import bot_settings, inherited, new_ticket
+from pitch_arena.launch.system import FORKS_SAFELY, apart, wait_its_turn
 
-_UNKNOWN_STATUS = 255
+_started_ahead: list[Nursery] = []
 
 
 class Nursery:
-    def __init__(self, environment: dict[str, str]) -> None:
-        """The environment must hold a `PITCH_TICKET` as long as a real one."""
+    def __init__(self) -> None:
         self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
@@ -25,7 +25,8 @@ class Nursery:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                env=environment,
+                env=inherited()
+                | bot_settings("", new_ticket(), ""),  # each bot overwrites the ticket
                 **apart(),
             )
         self._orders.setblocking(False)
@@ -35,20 +36,19 @@ class Nursery:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    async def start(
-        self, protocol: asyncio.SubprocessProtocol, arguments: list[str], settings: dict[str, str]
-    ) -> bool:
-        """Run the SDK's client with these arguments. False if it could not, and nothing was started."""
-        assert sys.platform == "linux"
+    def order(self, arguments: list[str], settings: dict[str, str]) -> tuple[int, int] | None:
+        """Have the SDK's client run. Gives the pipes for its output and its report, or None if it cannot."""
+        if sys.platform != "linux":
+            return None
         with ExitStack() as ours, ExitStack() as theirs:
             (output, their_output), (report, their_report) = _pipe(ours, theirs), _pipe(ours, theirs)
             order = json.dumps([arguments, settings]).encode()
             try:
                 socket.send_fds(self._orders, [order], [their_output, their_report])
             except OSError:
-                return False
+                return None
             ours.pop_all()
-        return await _Child(protocol, output, report).has_started
+        return output, report
 
     def close(self) -> None:
         self._orders.close()
@@ -56,73 +56,24 @@ class Nursery:
         self._process.wait()
 
 
+def new_nursery() -> Nursery:
+    return _started_ahead.pop() if _started_ahead else Nursery()
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Let the block's first nursery load its modules on another core, while this process loads its own."""
+    if FORKS_SAFELY:
+        _started_ahead.append(Nursery())
+    try:
+        yield
+    finally:
+        while _started_ahead:
+            _started_ahead.pop().close()
+
+
 def _pipe(readers: ExitStack, writers: ExitStack) -> tuple[int, int]:
     reader, writer = os.pipe()
     readers.callback(os.close, reader)
     writers.callback(os.close, writer)
     return reader, writer
-
-
-class _Child(asyncio.SubprocessTransport):
-    def __init__(self, protocol: asyncio.SubprocessProtocol, output: int, report: int) -> None:
-        super().__init__()
-        self._loop = asyncio.get_running_loop()
-        self.has_started: asyncio.Future[bool] = self._loop.create_future()
-        self._protocol, self._output, self._report = protocol, output, report
-        self._open = {output, report}
-        self._numbers: list[int] = []
-        """Its process id, and then its exit status."""
-        self._loop.add_reader(report, self._read_report)
-
-    def get_pid(self) -> int:
-        return self._numbers[0]
-
-    def get_returncode(self) -> int | None:
-        return next(iter(self._numbers[1:]), None)
-
-    def close(self) -> None:
-        for pipe in list(self._open):
-            self._close(pipe)
-
-    def _read_report(self) -> None:
-        numbers = list(map(int, os.read(self._report, 64).split()))
-        if not self._numbers and (not numbers or numbers[0] <= 1):  # it ended before it could give its id
-            self._give_up()
-        elif numbers:
-            for number in numbers:
-                self._hear(number)
-        else:
-            self._at_end_of(self._report)
-
-    def _hear(self, number: int) -> None:
-        self._numbers.append(number)
-        if len(self._numbers) > 1:
-            self._protocol.process_exited()
-            return
-        self._protocol.connection_made(self)
-        self._loop.add_reader(self._output, self._read_output)
-        if not self.has_started.done():
-            self.has_started.set_result(True)
-
-    def _read_output(self) -> None:
-        if data := os.read(self._output, 1 << 18):
-            self._protocol.pipe_data_received(1, data)
-        else:
-            self._at_end_of(self._output)
-
-    def _at_end_of(self, pipe: int) -> None:
-        self._close(pipe)
-        if not self._open:
-            if self.get_returncode() is None:  # the nursery was killed, so only its silence tells
-                self._hear(_UNKNOWN_STATUS)
-            self._protocol.connection_lost(None)
-
-    def _give_up(self) -> None:
-        self.close()
-        if not self.has_started.done():
-            self.has_started.set_result(False)
-
-    def _close(self, pipe: int) -> None:
-        self._open.remove(pipe)
-        self._loop.remove_reader(pipe)
-        os.close(pipe)
