@@ -16,10 +16,12 @@ from pitch_sdk.view import View
 class Bot(ABC):
     """One instance plays one seat of one game. Write `bid` and `play`; the rest is optional."""
 
+    _seat_seed: int | None = None
+
     @cached_property
     def rng(self) -> random.Random:
         """Random numbers seeded for this seat and game. Use them, and seeded games repeat."""
-        return random.Random()
+        return random.Random(self._seat_seed)  # only on demand, as seeding takes as long as several moves
 
     @abstractmethod
     def bid(self, view: View) -> int:
@@ -43,7 +45,7 @@ class NotAMove(Exception):
 def seat_bot(bot_class: type[Bot], seed: bytes) -> Bot:
     """A new instance whose `rng` is seeded already when its `__init__` runs."""
     bot = bot_class.__new__(bot_class)
-    bot.rng = random.Random(int.from_bytes(seed))
+    bot._seat_seed = int.from_bytes(seed)
     bot.__init__()  # type: ignore[misc]
     return bot
 

@@ -59,7 +59,7 @@ def test_every_byte_sent_to_a_seat_is_something_that_it_may_know(tmp_path):
             not getattr(turn, name)
             for turn in message.turns.turns
             if turn.hand
-            for name in ("bids", "played", "played_by", "trick_winners")
+            for name in (["bids"] if turn.legal_bids else ["played", "played_by", "trick_winners"])
         )
         assert 0 <= len(data) - len(as_sent) - 2 * empty <= 1 + len(message.turns.turns) // 4
         for turn in message.turns.turns:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 
 FEWEST_TABLES = 4
-MOST_TABLES = 2560
+MOST_TABLES = 4096
 _SECONDS_REMEMBERED = 4.0
 
 

@@ -46,7 +46,9 @@ class Player(ABC):
 
 
 class Seat:
-    __slots__ = ("bank", "forfeited", "handle", "header", "number", "player", "seed", "spent", "table")
+    __slots__ = (
+        "bank", "forfeited", "handle", "header", "identity", "number", "player", "seed", "spent", "table",
+    )  # fmt: skip
 
     def __init__(self, table: Table, number: int, player: Player, seed: bytes) -> None:
         self.table = table
@@ -57,8 +59,8 @@ class Seat:
         self.spent = 0.0
         self.forfeited: FaultKind | None = None
         self.handle = 0
-        self.header = b""
-        """The part of this seat's turns that stays the same through a hand."""
+        self.identity = self.header = b""
+        """The parts of this seat's turns that stay the same through the game, and through a hand."""
 
 
 class Table:

@@ -7,63 +7,76 @@ which are all short `bytes`, are appended to that.
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
+from struct import Struct
 
 from pitch_arena.referee.table import Seat, Terms
 from pitch_sdk.game import ScoredHand
+from pitch_sdk.rules import HAND_SIZE
 from pitch_sdk.v1.referee_pb2 import GameOver, HandOver, RefereeMessage, Rules, Turn, Turns
 
 
-def _tag(field: int, wire_type: int = 2) -> bytes:
-    return bytes([field << 3 | wire_type])
+def _tag(field: int, wire_type: int = 2) -> int:
+    return field << 3 | wire_type
 
 
-def _length(size: int) -> bytes:
-    return bytes([size]) if size < 128 else bytes([size & 127 | 128]) + _length(size >> 7)
+def _opening(field: int, size: int) -> bytes:
+    """What stands before a message of that size, as a field of another."""
+    opening = [_tag(field)]
+    while size >= 128:
+        opening.append(size & 127 | 128)
+        size >>= 7
+    return bytes([*opening, size])
 
 
-def _layout(legal_field: int) -> bytes:
-    """A format that takes the header, the id, and then each field's length and contents."""
-    fields = (
-        Turn.HAND_FIELD_NUMBER,
-        Turn.BIDS_FIELD_NUMBER,
-        Turn.PLAYED_FIELD_NUMBER,
-        Turn.PLAYED_BY_FIELD_NUMBER,
-        Turn.TRICK_WINNERS_FIELD_NUMBER,
-        legal_field,
-    )
-    return b"%b" + _tag(Turn.ID_FIELD_NUMBER, 1) + b"%b" + b"".join(_tag(field) + b"%c%b" for field in fields)
-
-
-_TO_BID = _layout(Turn.LEGAL_BIDS_FIELD_NUMBER)
-_TO_PLAY = _layout(Turn.LEGAL_CARDS_FIELD_NUMBER)
-_TURN_OF_SIZE = [_tag(Turns.TURNS_FIELD_NUMBER) + _length(size) for size in range(400)]
+_ID, _HAND, _BIDS = _tag(Turn.ID_FIELD_NUMBER, 1), _tag(Turn.HAND_FIELD_NUMBER), _tag(Turn.BIDS_FIELD_NUMBER)
+_PLAYED, _PLAYED_BY = _tag(Turn.PLAYED_FIELD_NUMBER), _tag(Turn.PLAYED_BY_FIELD_NUMBER)
+_WINNERS = _tag(Turn.TRICK_WINNERS_FIELD_NUMBER)
+_LEGAL_BIDS, _LEGAL_CARDS = _tag(Turn.LEGAL_BIDS_FIELD_NUMBER), _tag(Turn.LEGAL_CARDS_FIELD_NUMBER)
+_TURN_OF_SIZE = [_opening(Turns.TURNS_FIELD_NUMBER, size) for size in range(400)]
 
 
 def encode_turns(seats: dict[int, Seat], terms: Terms, with_results: bool) -> bytes:
     """A `RefereeMessage` with a turn for each seat, under its id."""
-    parts = [_encode_terms(terms)]
+    parts, card_packers = [_encode_terms(terms)], _card_packers(terms.rules.players)
     for turn_id, seat in seats.items():
         table = seat.table
+        hand = table.game.hand
         if table.closed:
             turn = _farewell(turn_id, seat, with_results)
+        elif hand.bidding:  # each seat's first turn of a hand
+            turn = _begin_hand(seat, with_results) + _packer(HAND_SIZE, len(hand.bids), len(hand.legal))(
+                _ID, turn_id, _HAND, hand.held[seat.number], _BIDS, hand.bids, _LEGAL_BIDS, hand.legal
+            )
         else:
-            hand = table.game.hand
-            if hand.bidding:  # each seat's first turn of a hand
-                layout, header = _TO_BID, _begin_hand(seat, with_results)
-            else:
-                layout, header = _TO_PLAY, seat.header
-            held, bids, played, winners, legal = (
-                hand.held[seat.number], hand.bids, hand.played, hand.winners, hand.legal,
+            played, legal = hand.played, hand.legal
+            turn = seat.header + card_packers[len(played)][len(legal)](
+                _ID, turn_id, _HAND, hand.held[seat.number], _BIDS, hand.bids, _PLAYED, played,
+                _PLAYED_BY, hand.played_by, _WINNERS, hand.winners, _LEGAL_CARDS, legal,
             )  # fmt: skip
-            turn = layout % (
-                header, turn_id.to_bytes(8, "little"),
-                len(held), held, len(bids), bids, len(played), played, len(played), hand.played_by,
-                len(winners), winners, len(legal), legal,
-            )  # fmt: skip
-        parts += (_TURN_OF_SIZE[len(turn)], turn)
+        parts.append(_TURN_OF_SIZE[len(turn)] + turn)
     body = b"".join(parts)
-    return _tag(RefereeMessage.TURNS_FIELD_NUMBER) + _length(len(body)) + body
+    return _opening(RefereeMessage.TURNS_FIELD_NUMBER, len(body)) + body
+
+
+@cache
+def _packer(*sizes: int) -> Callable[..., bytes]:
+    """Packs the id and fields of these sizes, each after its tag. Short `bytes` are Pascal strings."""
+    return Struct("<BQ" + "".join(f"B{size + 1}p" for size in sizes)).pack
+
+
+@cache
+def _card_packers(players: int) -> list[list[Callable[..., bytes]]]:
+    """By the number of cards played, and then of legal cards."""
+    return [
+        [
+            _packer(HAND_SIZE - tricks, players, played, played, tricks, legal)
+            for legal in range(HAND_SIZE + 1)
+        ]
+        for tricks in range(HAND_SIZE)
+        for played in range(tricks * players, (tricks + 1) * players)
+    ]
 
 
 @lru_cache(maxsize=64)
@@ -74,12 +87,17 @@ def _encode_terms(terms: Terms) -> bytes:
 
 def _begin_hand(seat: Seat, with_results: bool) -> bytes:
     game = seat.table.game
-    seat.header = Turn(
-        handle=seat.handle, seed=seat.seed, seat=seat.number, dealer=game.hand.dealer, scores=game.scores
-    ).SerializeToString()
+    if not seat.identity:
+        seat.identity = Turn(handle=seat.handle, seed=seat.seed, seat=seat.number).SerializeToString()
+    seat.header = seat.identity + _encode_standing(game.hand.dealer, game.scores)
     if with_results and game.history:
         return seat.header + Turn(hand_over=_hand_over(game.history[-1])).SerializeToString()
     return seat.header
+
+
+@lru_cache(maxsize=1 << 13)
+def _encode_standing(dealer: int, scores: tuple[int, ...]) -> bytes:
+    return Turn(dealer=dealer, scores=scores).SerializeToString()
 
 
 def _farewell(turn_id: int, seat: Seat, with_results: bool) -> bytes:

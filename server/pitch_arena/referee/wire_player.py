@@ -5,13 +5,15 @@ from __future__ import annotations
 import asyncio
 import secrets
 from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from itertools import compress, repeat
 from time import process_time
 from typing import Protocol
 
 from pitch_arena.records.record import FaultKind
 from pitch_arena.referee.clock import Clock, Stopwatch
 from pitch_arena.referee.pace import Pace
-from pitch_arena.referee.table import Player, Seat
+from pitch_arena.referee.table import Player, Seat, Terms
 from pitch_arena.referee.turns import encode_turns
 from pitch_sdk.v1.referee_pb2 import Answers, Failure, Hello, RefereeMessage, Welcome
 
@@ -57,6 +59,7 @@ class WirePlayer(Player):
         self._session = secrets.token_hex(8)
         self._wants_hand_results = self._wants_game_results = False
         self._seats: dict[Seat, None] = {}  # oldest first
+        self._only_terms: Terms | None = None  # if its seats are known to share them
         self._waiting: list[Seat] = []
         self._open: dict[int, Seat] = {}
         self._resting = True
@@ -72,6 +75,8 @@ class WirePlayer(Player):
     def sit(self, seat: Seat) -> None:
         self._last_handle += 1
         seat.handle = self._last_handle
+        if seat.table.terms is not self._only_terms:
+            self._only_terms = None if self._seats or self._waiting else seat.table.terms
         self._seats[seat] = None
 
     def ask(self, seat: Seat) -> bool:
@@ -109,37 +114,13 @@ class WirePlayer(Player):
 
     def receive(self, answers: Answers) -> bool:
         """Make the moves. False if none of them was asked for."""
-        take = self._open.pop
-        pairs = zip(answers.turn_ids[:], answers.moves[:], strict=False)
         failures = {self._open.get(failure.turn_id): failure for failure in answers.failures}
-        moves = [(seat, move) for turn_id, move in pairs if (seat := take(turn_id, None))]
-        if not moves:
+        moves = answers.moves[:]
+        named = list(map(self._open.pop, answers.turn_ids[: len(moves)], repeat(None)))
+        seats: list[Seat] = list(filter(None, named))
+        if not seats:
             return False
-        now = self._stopwatch.now()
-        waited, self._heard_at = now - self._heard_at, now
-        present = min(waited, now - self._attached_at)  # an absence costs bank, but is not slow thinking
-        thought = self._without_queueing(present)
-        self.pace.observe(len(moves), thought)
-        self.slowest_move = max(self.slowest_move, waited)
-        moves[-1][0].bank -= max(0.0, waited - self._clock.move)
-        share = thought / len(moves) if len(moves) > 1 else present
-
-        for seat, move in moves:
-            table = seat.table
-            seat.spent += share
-            if table.closed:
-                if seat in failures:
-                    self.note(f"Failed after a game, which forfeits nothing:\n{_detail(failures[seat])}")
-                continue
-            if seat in failures:
-                failure = failures[seat]
-                table.forfeit(seat, *_FAILURES.get(failure.cause, _FAILURES[0]), _detail(failure))
-            elif seat.bank < 0:
-                table.forfeit(seat, "timeout", f"took {waited:.2f} s over a move, and its bank ran out")
-            else:
-                table.move(seat, move)
-            table.advance()
-
+        self._make_moves(seats, compress(moves, named), failures)
         if self._open:
             self._wind_alarm()
         else:
@@ -148,6 +129,33 @@ class WirePlayer(Player):
 
     def leave(self) -> None:
         """The bot asks for no new games. Only a remote bot may."""
+
+    def _make_moves(
+        self, seats: list[Seat], moves: Iterable[int], failures: Mapping[Seat | None, Failure]
+    ) -> None:
+        now, last = self._stopwatch.now(), seats[-1]
+        waited, self._heard_at = now - self._heard_at, now
+        present = min(waited, now - self._attached_at)  # an absence costs bank, but is not slow thinking
+        thought = self._without_queueing(present)
+        self.pace.observe(len(seats), thought)
+        self.slowest_move = max(self.slowest_move, waited)
+        last.bank -= max(0.0, waited - self._clock.move)
+        overdrawn = last if last.bank < 0 else None
+        share = thought / len(seats) if len(seats) > 1 else present
+        for seat, move in zip(seats, moves, strict=True):
+            table = seat.table
+            seat.spent += share
+            if table.closed:
+                if seat in failures:
+                    self.note(f"Failed after a game, which forfeits nothing:\n{_detail(failures[seat])}")
+                continue
+            if failures and (failure := failures.get(seat)):
+                table.forfeit(seat, *_FAILURES.get(failure.cause, _FAILURES[0]), _detail(failure))
+            elif seat is overdrawn:
+                table.forfeit(seat, "timeout", f"took {waited:.2f} s over a move, and its bank ran out")
+            else:
+                table.move(seat, move)
+            table.advance()
 
     def _without_queueing(self, waited: float) -> float:
         """About how much of a wait was the bot's own, and not the referee's and other quick bots' work.
@@ -181,10 +189,11 @@ class WirePlayer(Player):
     def _choose(self) -> list[Seat]:
         """Take the next batch out of the queue: the turns under the same terms as the first."""
         waiting, terms = self._waiting, self._waiting[0].table.terms
-        chosen = [seat for seat in waiting if seat.table.terms is terms]
-        whole = len(chosen) == len(waiting)
-        self._waiting = [] if whole else [seat for seat in waiting if seat.table.terms is not terms]
-        return chosen
+        if terms is self._only_terms:
+            self._waiting = []
+            return waiting
+        self._waiting = [seat for seat in waiting if seat.table.terms is not terms]
+        return [seat for seat in waiting if seat.table.terms is terms]
 
     def _transmit(self) -> None:
         if self._link:
