@@ -3,11 +3,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 STUBS_BIN := .venv-stubs/bin
 STUBS_TO ?= sdk
+SHORT_SOAK := tests/soak/test_campaign.py
 
 # Sandboxed bots cannot write bytecode, and would otherwise compile the SDK at every start.
 COMPILE = $(BIN)/python -m compileall -q -x node_modules sdk server bots
 
-.PHONY: demo test lint stubs check-stubs bench soak
+.PHONY: demo test short-soak lint stubs check-stubs bench soak
 
 demo: .venv/.installed
 	@$(COMPILE)
@@ -15,7 +16,11 @@ demo: .venv/.installed
 
 test: .venv/.installed-for-tests
 	@$(COMPILE)
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder --ignore $(SHORT_SOAK) $(ARGS)
+
+short-soak: .venv/.installed-for-tests
+	@$(COMPILE)
+	$(BIN)/pytest $(SHORT_SOAK)
 
 bench: .venv/.installed-for-tests .venv-peers/.installed
 	@$(COMPILE)

@@ -28,7 +28,7 @@ def data(tmp_path, monkeypatch):
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that no core sits idle at the end."""
-    longest = "test_campaign.py", "test_workers.py", "test_misbehaving_bots.py", "test_installed.py"
+    longest = "test_workers.py", "test_misbehaving_bots.py", "test_restarts.py"
     items.sort(key=lambda item: (item.path.name not in longest, item.path.parent.name != "hosting"))
 
 

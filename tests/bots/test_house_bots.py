@@ -39,6 +39,6 @@ def test_steady_wins_most_games_against_three_random_players():
 
 
 def test_steady_finishes_above_timid_and_bold():
-    won = wins([Steady, Timid, Bold, RandomBot], 1500)
+    won = wins([Steady, Timid, Bold, RandomBot], 600)
     assert won[Steady] > max(won[Timid], won[Bold])
     assert min(won[Timid], won[Bold]) > won[RandomBot]

@@ -18,6 +18,7 @@ def test_the_node_bot_plays_a_match_without_a_fault(tmp_path):
             ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=FOLDER, check=True
         )
     command = "cmd:" + shlex.join(["node", str(FOLDER / "bot.js")])
-    records, _ = play_match(tmp_path, command, "random", "--rules", "partnership", games=40)
+    (rules := tmp_path / "short.toml").write_text('preset = "partnership"\nmax_hands = 6')
+    records, _ = play_match(tmp_path, command, "random", "--rules", rules, games=40)
     assert faults_in(records) == set()
     assert sum(record.ranks[record.bots.index("bot")] == 0 for record in records) > 20

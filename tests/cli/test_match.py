@@ -44,7 +44,8 @@ def test_a_match_and_the_ratings_of_its_record_agree_and_nothing_is_stored(tmp_p
 
 
 def test_with_teams_each_bot_is_its_own_partner_and_the_game_counts_once(tmp_path):
-    records, done = play_match(tmp_path, "bold", "timid", "--rules", "partnership", "--format", "csv")
+    (rules := tmp_path / "short.toml").write_text('preset = "partnership"\nmax_hands = 3')
+    records, done = play_match(tmp_path, "bold", "timid", "--rules", rules, "--format", "csv")
     assert [record.bots for record in records[:2]] == [("bold", "timid") * 2, ("timid", "bold") * 2]
     assert [row["games"] for row in csv.DictReader(io.StringIO(done.stdout))] == ["8", "8"]
 

@@ -35,18 +35,18 @@ def test_resuming_plays_only_what_is_missing(tmp_path, stop):
     # It dawdles until it is told not to, so the run cannot end before the signal.
     counter = write_bot(
         tmp_path / "counter.py",
-        bid="if not Path('hurry').exists(): time.sleep(0.04)",
+        bid="if not Path('hurry').exists(): time.sleep(0.08)",
         methods="def game_over(self, result):\n    with open('games', 'a') as file: file.write('.')",
     )
     (short := tmp_path / "short.toml").write_text("max_hands = 2")
-    plan = "tournament", counter, "random", "steady", "--games", 900, "--seed", 3, "--rules", short
+    plan = "tournament", counter, "random", "steady", "--games", 450, "--seed", 3, "--rules", short
     with start_pitch(*plan, "--name", "cut") as run:
         wait_until(stored_games)
         assert "another process" in refusal_after_title("tournament", "--name", "cut", "--resume")
         run.send_signal(stop)
         advice = run.communicate()[1]
     before = stored_games()
-    assert 0 < before < 900
+    assert 0 < before < 450
     again = [*plan, "--name", "cut", "--resume"]
     if stop == signal.SIGINT:
         again = shlex.split(advice.rpartition("To go on: pitch")[2])
@@ -54,7 +54,7 @@ def test_resuming_plays_only_what_is_missing(tmp_path, stop):
     (tmp_path / "hurry").touch()
     (tmp_path / "games").write_text("")
     pitch(*again, "--record", tmp_path / "resumed")
-    assert len((tmp_path / "games").read_text()) == 900 - before
+    assert len((tmp_path / "games").read_text()) == 450 - before
     pitch(*plan, "--in-process", "--record", tmp_path / "whole")
     assert list(read_records(tmp_path / "resumed")) == list(read_records(tmp_path / "whole"))
 

@@ -98,8 +98,8 @@ def test_a_bot_that_keeps_failing_forfeits_the_rest_after_five_restarts(tmp_path
 
 
 def test_without_a_marker_the_guilty_game_is_found_by_asking_again(tmp_path):
-    records, _ = play_match(tmp_path, raw_client("dies"), "steady", games=60)
-    guilty = {record.id for record in records if record.seeds[record.bots.index("raw")][0] < 16}
+    records, _ = play_match(tmp_path, raw_client("dies"), "steady", games=24)
+    guilty = {record.id for record in records if record.seeds[record.bots.index("raw")][0] < 40}
     assert guilty
     assert faults_in(records) == {(game, "raw", "disconnect") for game in guilty}
 

@@ -1,4 +1,5 @@
 from collections import Counter
+from hashlib import sha256
 from itertools import combinations, islice, permutations
 
 import pytest
@@ -80,3 +81,12 @@ def test_a_seed_deals_the_same_cards_in_every_release():
     key = game_key(key_from_seed("1"), "g-000001")
     assert [held.hex() for held in deals_of(key, 2)(0)] == ["070d11152932", "06080b1b222e"]
     assert seat_seeds(key, 2)[1].hex() == "f7f6ed90c3ac3105085871788adc70de"
+
+
+@pytest.mark.parametrize(
+    ("size", "games", "digest"),
+    [(5, 120, "22971113b17c"), (13, 500, "99b3c921ab48"), (13, 2600, "ad2e7875a4d6")],
+)
+def test_a_schedule_is_the_same_in_every_release_so_that_a_tournament_can_resume(size, games, digest):
+    tables = list(round_robin(field(size), Rules(), games=games))
+    assert sha256(repr(tables).encode()).hexdigest()[:12] == digest

@@ -23,7 +23,7 @@ def reply(turns, earlier):
         0 if turn.legal_bids and any(turn.bids) and 0 in turn.legal_bids else m
         for turn, m in zip(turns, moves, strict=True)
     ]
-    if MODE == "dies" and any(turn.seed[0] < 16 and turn.legal_cards for turn in turns):
+    if MODE == "dies" and any(turn.seed[0] < 40 and turn.legal_cards for turn in turns):
         os._exit(9)
     if MODE == "oversized":
         outbox.put(BotMessage(hello=Hello(name="x" * 2_000_000)).SerializeToString())

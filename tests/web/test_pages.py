@@ -16,7 +16,7 @@ from support.records import random_record, write_records
 from support.servers import Server
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'&#"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
 
 
 @pytest.fixture(scope="module")
@@ -24,27 +24,15 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     site = Server(folder)
     bot = write_bot(folder / f"{HOSTILE}.py", play="raise ValueError('private')", share=0.2)
-    site.organise(
-        "tournament",
-        bot,
-        "steady",
-        "bold",
-        "timid",
-        "--name",
-        "local",
-        "--games",
-        60,
-        "--seed",
-        1,
-        "--in-process",
-    )
+    field = bot, "steady", "bold", "timid"
+    site.organise("tournament", *field, "--name", "local", "--games", 60, "--seed", 1, "--in-process")
     with site:
         yield site
 
 
 @pytest.fixture
-def page(browser):
-    tab, problems = browser.new_page(), []
+def page(window):
+    tab, problems = window.new_page(), []
     tab.on("console", lambda message: message.type in ("error", "warning") and problems.append(message.text))
     tab.on("pageerror", lambda error: problems.append(error))
     tab.on("dialog", lambda dialog: problems.append(dialog.message))
@@ -58,14 +46,13 @@ def page(browser):
 
 
 @pytest.fixture(scope="module")
-def browser(server):
-    chromium = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or pytest.skip("Chromium is not installed")
-    )
+def window(server):
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        window = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_context()
+        window.new_page()  # keeps it open between tests, as a new one takes a second
+        yield window
 
 
 def scores_shown(page):

@@ -38,16 +38,19 @@ def evened(tables: Sequence[Table], bots: int) -> list[Table]:
         leaving, coming = any_of(one), any_of(other)
         if leaving in other or coming in one:
             continue
-        before = plan.repeats
-        plan.trade(one, leaving, other, coming)
-        if plan.repeats > before:  # a trade that changes nothing stands, as it may open the way for another
-            plan.trade(one, coming, other, leaving)
+        # A trade that changes nothing is made, as it may open the way for another.
+        if plan.cost_of_trade(one, leaving, other, coming) <= 0:
+            plan.trade(one, leaving, other, coming)
     return [tuple(table) for table in plan.tables]
 
 
 def _least_repeats(things: int, kinds: int) -> int:
     each, extra = divmod(things, kinds)
     return kinds * comb(each, 2) + extra * each
+
+
+def _pair(bot: str, other: str) -> tuple[str, str]:
+    return (bot, other) if bot < other else (other, bot)
 
 
 class _Plan:
@@ -64,6 +67,18 @@ class _Plan:
                 table.append(bot)
             self._count(frozenset(table), 1)
 
+    def cost_of_trade(self, one: list[str], leaving: str, other: list[str], coming: str) -> int:
+        """How many repeats it would add. A bot at both tables meets both traders either way."""
+        met, cost = self._met.get, 0
+        for table, rest, old, new in ((one, other, leaving, coming), (other, one, coming, leaving)):
+            staying = [bot for bot in table if bot != old]
+            for bot in staying:
+                if bot not in rest:
+                    cost += met(_pair(new, bot), 0) - met(_pair(old, bot), 0) + 1
+            if (formed := frozenset([*staying, new])) != frozenset(rest):
+                cost += met(formed, 0) - met(frozenset(table), 0) + 1
+        return cost
+
     def trade(self, one: list[str], leaving: str, other: list[str], coming: str) -> None:
         for table, old, new in ((one, leaving, coming), (other, coming, leaving)):
             self._count(frozenset(table), -1)
@@ -75,7 +90,7 @@ class _Plan:
 
     def _count_pairs(self, bot: str, others: list[str], change: int) -> None:
         for other in others:
-            self._count((bot, other) if bot < other else (other, bot), change)
+            self._count(_pair(bot, other), change)
 
     def _count(self, meeting: tuple[str, ...] | frozenset[str], change: int) -> None:
         before = self._met[meeting]

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import logging
 import os
+import selectors
 import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +18,7 @@ from pathlib import Path
 from pitch_arena.errors import ArenaError
 
 _RESTART_SECONDS = 1.0
+_LATEST_START = 20
 _log = logging.getLogger(__name__)
 
 
@@ -74,7 +77,17 @@ def _visitable(listener: socket.socket) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
+def _await_first_visitor(listener: socket.socket, stopping: threading.Event) -> None:
+    """Loading the pages takes a core for a second, which a starting server needs for its bots."""
+    latest = time.monotonic() + _LATEST_START
+    with selectors.DefaultSelector() as door:
+        door.register(listener, selectors.EVENT_READ)
+        while not (door.select(0.1) or stopping.is_set() or time.monotonic() > latest):
+            pass
+
+
 def _keep_running(orders: str, listener: socket.socket, stopping: threading.Event) -> None:
+    _await_first_visitor(listener, stopping)
     while not stopping.is_set():
         # The orders may hold a password, so they go by a pipe. Its end also tells the child of this one's.
         reader, writer = os.pipe()

@@ -25,8 +25,7 @@ class Nursery:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                env=inherited()
-                | bot_settings("", new_ticket(), ""),  # each bot overwrites the ticket
+                env=inherited() | bot_settings("", new_ticket(), ""),  # each bot overwrites the ticket
                 **apart(),
             )
         self._orders.setblocking(False)
