@@ -1,6 +1,7 @@
 """The arena's speed, as ratios in one run. `make bench` installs the peers and runs it.
 
-Each figure is the best of a few rounds, as other work on the machine can only slow one down.
+A shared machine's speed drifts, so each ratio is taken within a round, and the median round is given.
+Figures are decisions a second, or seconds.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -17,6 +19,13 @@ from support.commands import wait_until
 from support.servers import Server
 
 GAMES = 3000
+RATIOS = [
+    ("match", "bare stream", "15 or more"),
+    ("match", "kaggle-environments", "40 or more"),
+    ("in process", "OpenSpiel", "0.7 or more"),
+    ("hosted", "match", "0.6 or more"),
+    ("one game", "import grpc", "8 or less"),
+]
 
 
 def baseline(python: str, name: str) -> float:
@@ -59,36 +68,37 @@ def time_and_memory(folder: Path, games: int) -> tuple[float, int]:
     return time.perf_counter() - began, peak
 
 
+def measure_all(folder: Path, peers: str | None) -> dict[str, float]:
+    """One round. Each figure is taken straight after the one that it is compared with."""
+    figures = {"bare stream": baseline(sys.executable, "bare_stream"), "match": match_rate(folder)}
+    if peers:
+        figures["kaggle-environments"] = baseline(peers, "kaggle")
+        figures["OpenSpiel"] = baseline(peers, "open_spiel")
+        figures["in process"] = match_rate(folder, "--in-process")
+    figures["import grpc"] = min(seconds(sys.executable, "-c", "import grpc") for _ in range(5))
+    figures["one game"] = min(seconds(*PITCH, "match", "steady", "--games", 1) for _ in range(5))
+    figures["hosted"] = hosted_rate(Path(tempfile.mkdtemp(dir=folder)))
+    return figures
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", help="a Python that has kaggle-environments and open_spiel")
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-
-    def best(measure, *arguments):
-        return max(measure(*arguments) for _ in range(options.rounds))
-
-    def row(what: str, ours: float, beside: str, theirs: float, target: float) -> None:
-        print(
-            f"{what}: {ours:,.0f}/s. {beside}: {theirs:,.0f}/s. {ours / theirs:.2f} times (target {target})",
-            flush=True,
-        )
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        wire = best(match_rate, folder)
-        row("pitch match", wire, "bare stream", best(baseline, sys.executable, "bare_stream"), 15)
-        if options.peers:
-            row("pitch match", wire, "kaggle-environments", best(baseline, options.peers, "kaggle"), 40)
-            here = best(match_rate, folder, "--in-process")
-            row("in process", here, "OpenSpiel", best(baseline, options.peers, "open_spiel"), 0.7)
-        row("hosted", hosted_rate(folder), "pitch match", wire, 0.6)
-        one_game = min(seconds(*PITCH, "match", "steady", "--games", 1) for _ in range(7))
-        bare = min(seconds(sys.executable, "-c", "import grpc") for _ in range(7))
-        print(
-            f"one game: {one_game:.2f} s. import grpc: {bare:.3f} s. "
-            f"{one_game / bare:.1f} times (target 8 or less)"
-        )
+        rounds = [measure_all(folder, options.peers) for _ in range(options.rounds)]
+        for ours, theirs, target in RATIOS:
+            if theirs in rounds[0]:
+                ratios = [each[ours] / each[theirs] for each in rounds]
+                first, second = (median(each[name] for each in rounds) for name in (ours, theirs))
+                print(
+                    f"{ours}: {first:,.6g}. {theirs}: {second:,.6g}. {median(ratios):.2f} times "
+                    f"({min(ratios):.2f} to {max(ratios):.2f}; target {target})",
+                    flush=True,
+                )
         (short, small), (long, large) = time_and_memory(folder, GAMES), time_and_memory(folder, 10 * GAMES)
         print(f"ten times the games: {long / short:.1f} times the time, {large / small:.2f} times the memory")
 

@@ -98,9 +98,9 @@ class Hand:
 
     def play(self, card: int) -> None:
         """Play a card that is in `legal`. Every game spends most of its time here."""
-        seat, held, rules = self.turn, self.held, self.rules
-        held[seat] = held[seat].replace(_BYTE[card], b"")
-        self.played += _BYTE[card]
+        seat, held, rules, code = self.turn, self.held, self.rules, _BYTE[card]
+        held[seat] = held[seat].replace(code, b"")
+        self.played += code
         self.played_by += _BYTE[seat]
 
         if not self._to_play:

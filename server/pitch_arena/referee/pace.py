@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 
 FEWEST_TABLES = 4
-MOST_TABLES = 4096
+MOST_TABLES = 3072  # more would cost memory, and save little
 _SECONDS_REMEMBERED = 4.0
 
 
