@@ -39,6 +39,7 @@ DOCUMENTED = [
     *(Trial("master", "steady", players=players, games=500) for players in (2, 3, 7)),
     *(Trial(bot, "steady") for bot in ("timid", "bold")),
     *(Trial("steady", against) for against in ("random", "timid", "bold", "timid,bold,steady")),
+    Trial("steady", "stranger:Stranger"),
 ]
 
 
