@@ -1,9 +1,12 @@
 import asyncio
 import io
+import os
 import stat
 import zipfile
+from pathlib import Path
 
 import grpc
+import psutil
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
@@ -214,3 +217,18 @@ def test_a_second_server_on_the_store_or_the_port_is_refused(server, tmp_path):
     assert "--port" in pitch("serve", *ports, "--port", server.port, status=1).stderr
     assert "--web-port" in pitch("serve", *ports, "--web-port", server.web_port, status=1).stderr
     assert "--insecure" in pitch("serve", "--host", "0.0.0.0", status=2).stderr
+
+
+def test_the_code_of_an_old_version_does_not_stay_in_the_servers_scratch_folder(server, tmp_path):
+    ann = server.entrant(server.first)
+    for version in 1, 2:
+        ann.run("submit", write_bot(tmp_path / "aging.py", top=f"# version {version} in {tmp_path}"))
+    reaper = next(c for c in psutil.Process(server.process.pid).children() if "reaper" in str(c.cmdline()))
+    old, new = [
+        Path(reaper.cmdline()[-1], f"{row['hash']}.zip") for row in ann.ask("submissions")["submissions"]
+    ]
+    for path in old, new:
+        os.utime(path, (0, 0))
+    server.organise("competition", "edit", server.first)
+    wait_until(lambda: not old.exists())
+    assert new.exists()

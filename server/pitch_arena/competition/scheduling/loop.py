@@ -103,6 +103,7 @@ class Scheduler:
                 await contest.catch_up(competition)
         for spec in before.difference(*[contest.specs.values() for contest in self.contests.values()]):
             await self._stage.venue.dismiss(spec)
+        self._stage.shelf.tidy()  # only now that every bot in play has been asked for
         await self._on_news()
 
     def _start_checks(self) -> None:

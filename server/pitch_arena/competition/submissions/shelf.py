@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
+import time
 from pathlib import Path
 
 from pitch_arena.competition.terms import Terms
@@ -11,6 +13,8 @@ from pitch_arena.launch.spec import BotSpec
 from pitch_arena.store.competitions import Competition
 from pitch_arena.store.database import Store
 from pitch_arena.store.submissions import Submission, archive_of
+
+_SECONDS_KEPT = 3600  # longer than a check or a challenge can take
 
 
 class Shelf:
@@ -27,6 +31,12 @@ class Shelf:
         limits = Limits(Terms.of(competition).memory_mb, hidden=(self._data,)) if self._sandboxed else None
         return BotSpec(submission.label, "zip", str(self._zip(submission.hash)), sandbox=limits, log_name=log)
 
+    def tidy(self) -> None:
+        """Remove the zips that nothing has asked for lately, or weeks of old versions would fill the disk."""
+        for path in self._folder.glob("*.zip"):
+            if path.stat().st_mtime < time.time() - _SECONDS_KEPT:
+                path.unlink()
+
     def _zip(self, content_hash: str) -> Path:
         path = self._folder / f"{content_hash}.zip"
         if not path.exists():
@@ -36,6 +46,7 @@ class Shelf:
             ):
                 file.write(archive_of(db, content_hash))
             Path(file.name).replace(path)
+        os.utime(path)
         return path
 
 
