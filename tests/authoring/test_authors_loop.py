@@ -72,6 +72,7 @@ def test_replay_tells_the_chosen_game(tmp_path):
     assert f"Won by {records[1].bots[records[1].ranks.index(0)]}" in story
     assert "g-000001 to g-000003" in refusal("replay", file, "--game", "x", status=1)
     assert "--seat" in refusal("replay", file, "--bot", "steady")
+    assert "of seat 1 " in pitch("replay", file, "--bot", f"{records[0].bots[1]}=steady").stdout
 
 
 def test_a_person_is_asked_again_after_a_mistyped_card(tmp_path):

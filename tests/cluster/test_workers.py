@@ -1,3 +1,4 @@
+import socket
 import sys
 
 import psutil
@@ -103,5 +104,10 @@ def test_what_is_missing_is_named_and_no_password_is(monkeypatch):
     assert "host and a port" in refusal("worker", "0.0.0.0:8786")
     monkeypatch.setattr("pitch_arena.cluster.dask_workers._SECONDS_TO_CONNECT", 0.3)
     assert "cannot reach" in pitch("tournament", "--scheduler", nowhere, status=1).stderr
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        no_scheduler = f"127.0.0.1:{mute.getsockname()[1]}"
+        assert "cannot reach" in pitch("tournament", "--scheduler", no_scheduler, status=1).stderr
+    assert "TLS settings" in refusal("worker", f"tls://{nowhere}")
+    assert "cannot be read" in refusal("ratings", "--db", f"{nowhere}/arena")
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "pitch-arena[cluster]" in refusal("worker", nowhere, status=1)

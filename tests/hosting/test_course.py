@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import stat
 from datetime import UTC, datetime
 from urllib.request import urlopen
@@ -13,7 +14,7 @@ from pitch_arena.competition.deadlines import parse_moment, shown
 from pitch_arena.errors import UsageError
 from pitch_arena.records.reading import read_records
 from support.bots import write_bot
-from support.commands import pitch, refusal
+from support.commands import pitch, pitch_json, refusal, start_pitch
 from support.servers import Entrant
 
 ROSTER = """\
@@ -70,9 +71,13 @@ def test_a_whole_course(server, tmp_path):
     assert {game["result"] for game in four.ask("games", "late", "--result", "lost")["games"]} == {"lost"}
     assert "late@1" in four.run("replay", "--game", page["games"][0]["id"]).stdout
 
-    forecast = server.organise("competition", "close", cup, "--dry-run").stdout
+    four.run("submit", write_bot(tmp_path / "worse.py", bid="1 / 0"), "--name", "late", status=1)
+    dry_run = server.organise("competition", "close", cup, "--dry-run")
+    assert "takes submissions until 2999-01-01" in dry_run.stderr
+    assert "late@2 failed its check" in (forecast := dry_run.stdout)
     assert all(part in forecast for part in ("never submitted", "second@1", "4 bots, 8 games", "±"))
     server.organise("competition", "close", cup)
+    assert "closed to submissions" in one.run("submissions").stdout
     options = "--format", "csv", "--games", 20, "--code", tmp_path / "code"
     rows = read_csv(server.organise("competition", "report", cup, *options).stdout)
     assert [(row["name"], row["id"], row["bot"]) for row in rows] == [
@@ -124,6 +129,24 @@ def test_a_duplicate_or_ambiguous_roster_is_refused_with_its_line_and_value(tmp_
     (roster := tmp_path / "class.csv").write_text(text)
     with pytest.raises(RosterError, match=said):
         read_roster(roster)
+
+
+def test_an_import_says_what_it_guessed_or_left_out(tmp_path):
+    text = "Name,Id,Groups,Points\nPoints Possible,,,10\nŁukasz Żółć,1,a,\nStudent Two,2,a,"
+    (roster := tmp_path / "class.csv").write_text(text, "cp1250")
+    notes = pitch("user", "import", roster, "--tokens", tmp_path / "tokens.csv").stderr
+    assert all(part in notes for part in ("not used: Points.", "Windows-1252", "line 2", "one was made"))
+    assert [row["group"] for row in read_csv((tmp_path / "tokens.csv").read_text())] == ["", "a", "a"]
+
+
+def test_at_a_terminal_closing_before_the_deadline_asks_first():
+    pitch("competition", "create", "spring", "--deadline", "2999-01-01")
+    keyboard, terminal = os.openpty()
+    with start_pitch("competition", "close", "spring", stdin=terminal) as closing:
+        os.write(keyboard, b"n\n")
+        assert "for good?" in closing.communicate()[1]
+    os.close(keyboard), os.close(terminal)
+    assert [each["state"] for each in pitch_json("competition", "list")["competitions"]] == ["open"]
 
 
 def test_importing_again_adds_only_who_is_new_and_a_refusal_adds_nobody(tmp_path):

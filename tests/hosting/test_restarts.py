@@ -101,4 +101,5 @@ def test_over_tls_a_client_needs_the_certificate(tmp_path):
     with Server(tmp_path, "--tls-cert", cert, "--tls-key", key) as server:
         ann = server.entrant(server.first)
         assert "--tls-ca" in ann.refusal("submissions")
+        assert "not a certificate" in ann.refusal("submissions", "--tls-ca", key)
         assert "Left today" in ann.run("submissions", "--tls-ca", cert).stdout

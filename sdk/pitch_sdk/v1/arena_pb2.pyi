@@ -603,11 +603,14 @@ class Submissions(google.protobuf.message.Message):
     DEADLINE_FIELD_NUMBER: builtins.int
     SUBMISSIONS_LEFT_TODAY_FIELD_NUMBER: builtins.int
     CHALLENGES_LEFT_TODAY_FIELD_NUMBER: builtins.int
+    STATE_FIELD_NUMBER: builtins.int
     competition: builtins.str
     deadline: builtins.str
     """The caller's own, with any extension, as people read it. Empty if there is none."""
     submissions_left_today: builtins.int
     challenges_left_today: builtins.int
+    state: builtins.str
+    """The competition's, as in Competition."""
     @property
     def submissions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Submission]:
         """Oldest first, without their reports."""
@@ -620,8 +623,9 @@ class Submissions(google.protobuf.message.Message):
         deadline: builtins.str = ...,
         submissions_left_today: builtins.int = ...,
         challenges_left_today: builtins.int = ...,
+        state: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["challenges_left_today", b"challenges_left_today", "competition", b"competition", "deadline", b"deadline", "submissions", b"submissions", "submissions_left_today", b"submissions_left_today"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["challenges_left_today", b"challenges_left_today", "competition", b"competition", "deadline", b"deadline", "state", b"state", "submissions", b"submissions", "submissions_left_today", b"submissions_left_today"]) -> None: ...
 
 global___Submissions = Submissions
 

@@ -14,6 +14,7 @@ from pitch_arena.launch.spec import BotSpec
 from pitch_arena.records.reading import read_records
 from pitch_arena.records.record import Fault, GameRecord
 from pitch_arena.records.replaying import replay
+from pitch_arena.text import one_line
 from pitch_arena.venue import BotWillNotStart
 from pitch_sdk import Bot, View
 from pitch_sdk.bot import NotAMove, ask_bid, ask_card, seat_bot
@@ -49,13 +50,17 @@ def view_at(record: GameRecord, fault: Fault) -> View:
     )
 
 
-def chosen_seat(record: GameRecord, seat: int | None) -> int:
-    last = record.rules.players - 1
-    if seat is None and not record.faults:
-        raise UsageError(f"no seat faulted in {record.id}: choose one with --seat, from 0 to {last}")
-    if seat is not None and not 0 <= seat <= last:
-        raise UsageError(f"there is no seat {seat} in {record.id}: choose one from 0 to {last}")
-    return record.faults[0].seat if seat is None else seat
+def chosen_seat(record: GameRecord, seat: int | None, bot: str) -> int:
+    """By default the seat that faulted, the bot's own first, or else the seat that the bot played."""
+    own = [number for number, name in enumerate(record.bots) if name.partition("@")[0] == bot]
+    faulted = [fault.seat for fault in record.faults]
+    likely = [*[number for number in own if number in faulted], *faulted, *own]
+    seats = ", ".join(f"{number} {one_line(name)}" for number, name in enumerate(record.bots))
+    if seat is None and not likely:
+        raise UsageError(f"no seat faulted in {record.id}: choose one with --seat, from {seats}")
+    if seat is not None and not 0 <= seat < record.rules.players:
+        raise UsageError(f"there is no seat {seat} in {record.id}: choose from {seats}")
+    return likely[0] if seat is None else seat
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def logs(
     bot = found.submission
     show(found.output.rstrip() or "(It has printed nothing.)")
     if bot.state == "rejected":
-        show(f"\n{bot.report}")
+        show(f"\nWhat the check found:\n{bot.report}")
     if found.faults:
         show("\nLatest faults:\n" + "\n".join(f"  {f.game} {f.kind}: {f.message}" for f in found.faults))
         show(

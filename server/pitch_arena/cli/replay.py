@@ -10,7 +10,7 @@ from pitch_arena.authoring.replay import chosen_seat, feed_turns, find_record, l
 from pitch_arena.cli import options
 from pitch_arena.cli.output import show
 from pitch_arena.errors import UsageError
-from pitch_arena.launch.spec import find_bot
+from pitch_arena.launch.spec import BotSpec, find_bot
 from pitch_arena.records.codec import from_json
 from pitch_arena.records.record import GameRecord
 from pitch_arena.text import counted
@@ -29,7 +29,9 @@ def replay(
         str | None,
         typer.Option("--bot", metavar="BOT", help="Feed a seat's turns to this bot, in this process."),
     ] = None,
-    seat: Annotated[int | None, typer.Option(help="The seat for --bot (the one that faulted).")] = None,
+    seat: Annotated[
+        int | None, typer.Option(help="The seat for --bot (one that faulted, or its own).")
+    ] = None,
     debug: Annotated[bool, typer.Option("--pdb", help="Open the debugger where --bot fails.")] = False,
     html: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Write a page that replays it, offline.")
@@ -61,13 +63,14 @@ def replay(
         html.write_text(offline_viewer(record), "utf-8", errors="replace")
         show(f"Wrote {html}. Open it in any browser.")
     elif bot:
-        _feed(record, chosen_seat(record, seat), bot, debug)
+        spec = find_bot(bot)
+        _feed(record, chosen_seat(record, seat, spec.name), spec, debug)
     else:
         show("\n".join(tell_game(record)))
 
 
-def _feed(record: GameRecord, seat: int, bot: str, debug: bool) -> None:
-    spec, turns = find_bot(bot), 0
+def _feed(record: GameRecord, seat: int, spec: BotSpec, debug: bool) -> None:
+    turns = 0
     with loaded_here(spec) as bot_class:
         for turn in feed_turns(record, seat, bot_class):
             turns += 1

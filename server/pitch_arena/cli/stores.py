@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from pitch_arena.cli.output import say
 from pitch_arena.folders import data_folder
 from pitch_arena.store.database import Store
 
@@ -18,9 +19,16 @@ def opened(data: Path | None, url: str | None) -> Store:
 def reading(data: Path | None, url: str | None) -> Iterator[Connection]:
     with opened(data, url) as store, store.reading() as db:
         yield db
+    _mention_if_new(store)
 
 
 @contextmanager
 def writing(data: Path | None, url: str | None) -> Iterator[Connection]:
     with opened(data, url) as store, store.writing() as db:
         yield db
+    _mention_if_new(store)
+
+
+def _mention_if_new(store: Store) -> None:
+    if store.is_new:
+        say(f"There was no store at {store.where}, so one was made. To use another, give --data or --db.")

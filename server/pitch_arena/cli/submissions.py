@@ -9,6 +9,7 @@ from pitch_arena.competition.client.calls import calling
 from pitch_arena.competition.client.login import find_login
 from pitch_arena.competition.deadlines import shown
 from pitch_arena.text import counted
+from pitch_sdk.v1.arena_pb2 import Submissions
 
 _COLUMNS = "name", "version", "state", "counts", "arrived", "hash", "reason"
 
@@ -37,6 +38,7 @@ def submissions(
         print_json(
             {
                 "competition": found.competition,
+                "state": found.state,
                 "deadline": found.deadline or None,
                 **allowances,
                 "submissions": rows,
@@ -48,12 +50,17 @@ def submissions(
         row.update(counts="yes" * each.counts, arrived=arrived, hash=each.content_hash[:12] or "(remote)")
     print_rows(_COLUMNS, rows, style, "submissions")
     if style is Format.TABLE:
-        if not any(each.counts for each in found.submissions):
-            show("\nNothing of yours counts now. Your latest active bot does; a remote one, while connected.")
-        left = (
-            counted(found.submissions_left_today, "submission"),
-            counted(found.challenges_left_today, "challenge"),
+        show(_prospects(found))
+
+
+def _prospects(found: Submissions) -> str:
+    if found.state != "open":
+        return f"\n{found.competition} is closed to submissions."
+    submissions = counted(found.submissions_left_today, "submission")
+    challenges = counted(found.challenges_left_today, "challenge")
+    lines = ["", f"Deadline of {found.competition}: {found.deadline or 'none'}"]
+    if not any(each.counts for each in found.submissions):
+        lines.insert(
+            1, "Nothing of yours counts now. Your latest active bot does; a remote one, while connected."
         )
-        show(
-            f"\nDeadline of {found.competition}: {found.deadline or 'none'}\nLeft today: {' and '.join(left)}"
-        )
+    return "\n".join([*lines, f"Left today: {submissions} and {challenges}"])

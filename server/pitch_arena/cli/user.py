@@ -52,7 +52,7 @@ def import_roster(
 
     Example: pitch user import class.csv --tokens tokens.csv
     """
-    listed = read_roster(roster)
+    listed = read_roster(roster, lambda doubt: say(f"Note: {doubt}."))
     with stores.writing(data, db) as connection:
         added, regrouped = enrolment.enrol(connection, listed, roster, token_file)
     show(f"Added {added} of the {len(listed)} listed." + f" Their tokens are in {token_file}." * bool(added))

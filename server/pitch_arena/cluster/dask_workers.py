@@ -11,6 +11,7 @@ import contextlib
 import logging
 import time
 from collections.abc import AsyncIterator, Callable
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -18,7 +19,7 @@ from typing import Any
 
 from pitch_arena.batch import Batch
 from pitch_arena.cluster.dispatch import Dispatcher, Worker, WorkerLost
-from pitch_arena.cluster.joining import checked_address, load_dask, sandbox_trouble
+from pitch_arena.cluster.joining import checked_address, load_dask, require_tls_settings, sandbox_trouble
 from pitch_arena.cluster.station import Delivery, Parcel, play_parcel
 from pitch_arena.errors import ArenaError
 from pitch_arena.launch.archive import content_hash, pack
@@ -39,9 +40,10 @@ async def dask_workers(
     except Exception as error:
         if isinstance(error, ArenaError):
             raise
-        cause = error.__cause__ or error
+        cause = str(error.__cause__ or error).rpartition(">: ")[2] or "no answer"
         raise ArenaError(
-            f"cannot reach a Dask scheduler at {address} ({cause}): start one with dask scheduler"
+            f"cannot reach a Dask scheduler at {address} ({cause}): "
+            "give the address that dask scheduler prints, with its tcp:// or tls://"
         ) from None
     watcher = asyncio.create_task(cluster.follow())
     try:
@@ -50,6 +52,14 @@ async def dask_workers(
         watcher.cancel()
         await asyncio.gather(watcher, return_exceptions=True)
         await cluster.disconnect()
+
+
+async def _probe(distributed: Any, address: str) -> None:
+    """A client waits for ever on a port that is open but not a scheduler's, such as its dashboard."""
+    settings = distributed.Security().get_connection_args("client")
+    async with asyncio.timeout(_SECONDS_TO_CONNECT + 1):
+        link = await distributed.comm.connect(address, timeout=_SECONDS_TO_CONNECT, **settings)
+    await link.close()
 
 
 class _Cluster:
@@ -65,6 +75,8 @@ class _Cluster:
         distributed = load_dask()
         for name in "distributed", "distributed.client", "tornado.application":
             logging.getLogger(name).setLevel(logging.CRITICAL)  # losses are told in the arena's words
+        require_tls_settings(self._address)
+        await _probe(distributed, self._address)
         self._client = await distributed.Client(
             self._address, asynchronous=True, set_as_default=False, timeout=_SECONDS_TO_CONNECT
         )
@@ -190,7 +202,8 @@ class _Machine:
                 failure = result.exception()
                 if failure is None or isinstance(failure, ArenaError | ImportError):
                     return result.result()
-                self._tell(f"The worker {self.address} failed: {failure!r}")
+                if not isinstance(failure, CancelledError):  # which only says that the scheduler has gone
+                    self._tell(f"The worker {self.address} failed: {failure!r}")
             self.lose()
             raise WorkerLost(f"The worker {self.address} was lost")
         finally:

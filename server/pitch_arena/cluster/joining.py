@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from types import ModuleType
 from urllib.parse import urlsplit
@@ -35,6 +35,15 @@ def checked_address(address: str) -> str:
     raise UsageError("a scheduler's address is a host and a port, such as tcp://127.0.0.1:8786")
 
 
+def require_tls_settings(address: str, options: Sequence[str] = ()) -> None:
+    """Without them, Dask fails as if the scheduler were down."""
+    if address.startswith("tls://") and not any(option.startswith("--tls-ca-file") for option in options):
+        from dask import config
+
+        if not config.get("distributed.comm.tls.ca-file", None):
+            raise UsageError("a tls:// scheduler needs Dask's TLS settings: see docs/clusters.md")
+
+
 @cache
 def sandbox_trouble() -> str | None:
     from pitch_arena.launch.sandbox.self_test import self_test
@@ -46,6 +55,7 @@ def work_for(address: str, cores: int, dask_options: list[str], tell: Callable[[
     """Run a Dask worker for each core, and join again whenever the scheduler has been restarted."""
     load_dask()
     address = checked_address(address)
+    require_tls_settings(address, dask_options)
     if trouble := sandbox_trouble():
         tell(f"Submitted bots will not be sent here, as {trouble}")
     deadline = time.monotonic() + _SECONDS_TO_FIND_SCHEDULER

@@ -86,7 +86,7 @@ class Report:
 
     def _row(self, entry: Entry, person: Person | None) -> dict[str, Any]:
         row: dict[str, Any] = dict.fromkeys(COLUMNS)
-        row |= {"name": entry.account.name, "alias": entry.account.name, "note": entry.left_out}
+        row |= {"name": entry.account.name, "alias": entry.account.name, "note": entry.left_out or entry.note}
         if person:
             row |= {
                 "name": person.name,

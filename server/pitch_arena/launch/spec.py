@@ -89,6 +89,8 @@ def _on_disk(text: str) -> BotSpec:
             raise UsageError(
                 f"there is no file or folder {text}: check the path, or start a bot with pitch new"
             )
+        if _exists(f"{text}.py"):
+            raise UsageError(f"unknown bot {text!r}: for the file, write {text}.py")
         houses = ", ".join(house_names())
         raise UsageError(f"unknown bot {text!r}: give a .py file, a folder, a zip, or one of {houses}")
     path = Path(text).expanduser().resolve()

@@ -24,6 +24,12 @@ def deadline_for(db: Connection, competition: Competition, account: Account) -> 
     return max(own, competition.deadline) if own and competition.deadline else competition.deadline
 
 
+def last_deadline(db: Connection, competition: Competition) -> datetime | None:
+    """When the last entrant's time runs out."""
+    extended = db.scalars(select(extensions.c.deadline).where(extensions.c.competition_id == competition.id))
+    return competition.deadline and max([competition.deadline, *extended])
+
+
 def add_challenge(db: Connection, competition: Competition, account: Account) -> None:
     now = datetime.now(UTC)
     db.execute(challenges.insert().values(competition_id=competition.id, account_id=account.id, made_at=now))

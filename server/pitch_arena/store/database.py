@@ -36,6 +36,8 @@ class Store:
         """The store's address, with no password."""
         self.file = file_of(url)
         """None for PostgreSQL."""
+        self.is_new = False
+        """Whether opening it made its tables."""
         self._url = url
         self._engine = engine_for(url)
         self._refusals: dict[FileLock | AdvisoryLock, str] = {}
@@ -115,9 +117,10 @@ class Store:
         )
         with self.writing() as db:
             # Another process may have done it while this one waited to write.
-            if revisions.stored_revision(db, self.where) != revisions.LATEST:
+            if (found := revisions.stored_revision(db, self.where)) != revisions.LATEST:
                 with self._sole("scheduler", refusal):
                     revisions.migrate(db)
+                self.is_new = found is None
 
     @contextmanager
     def _transaction(self, *, write: bool) -> Iterator[Connection]:

@@ -63,9 +63,11 @@ def explained(error: Exception, url: URL) -> StoreError | None:
         isinstance(error, OperationalError | InterfaceError) or error.statement is None
     ):
         reason = str(cause).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()
-        return StoreUnavailable(
-            f"{store} cannot be reached ({reason}): check the address, and that PostgreSQL is running"
+        is_missing = reason.startswith("database") and reason.endswith("does not exist")
+        way_out = (
+            "make it with createdb" if is_missing else "check the address, and that PostgreSQL is running"
         )
+        return StoreUnavailable(f"{store} cannot be reached ({reason}): {way_out}")
     return None
 
 

@@ -1,5 +1,6 @@
 """From what a user gives as `--db` to the address of a database, and a name for it that is safe to show."""
 
+import re
 from pathlib import Path
 
 from sqlalchemy import URL, make_url
@@ -8,6 +9,7 @@ from sqlalchemy.exc import ArgumentError
 from pitch_arena.errors import UsageError
 
 _FILE_NAME = "pitch.db"
+_LIKE_A_SERVER = re.compile(r"password=|^[^/\\]+:\d+/")
 _FORMS = "give the path of an SQLite file, or postgresql://USER:PASSWORD@HOST:PORT/DATABASE"
 
 
@@ -18,7 +20,7 @@ def locate(data: Path, given: str | None) -> URL:
         return _sqlite(data / _FILE_NAME)
     # No message here repeats `given`: nobody can tell where the password is in an address that is malformed.
     if "://" not in given:
-        if given.lower().startswith(("postgres:", "postgresql:", "sqlite:")) or "password=" in given:
+        if given.lower().startswith(("postgres:", "postgresql:", "sqlite:")) or _LIKE_A_SERVER.search(given):
             raise UsageError(f"the database's address cannot be read: {_FORMS}")
         path = Path(given).expanduser()
         return _sqlite(path / _FILE_NAME if path.is_dir() else path)

@@ -1,5 +1,7 @@
 """`pitch competition close | report`"""
 
+import sys
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -14,11 +16,14 @@ from pitch_arena.cli.running import INTERRUPTED, watch
 from pitch_arena.cli.standings import print_standings
 from pitch_arena.cluster.hiring import Hands
 from pitch_arena.competition import organising
+from pitch_arena.competition.deadlines import shown
 from pitch_arena.competition.hosting import Hosting, see_final_through
 from pitch_arena.competition.report import COLUMNS, Report
 from pitch_arena.competition.scheduling.final import Forecast, forecast
 from pitch_arena.folders import data_folder
 from pitch_arena.launch.system import usable_cores
+from pitch_arena.store.allowances import last_deadline
+from pitch_arena.store.competitions import Competition
 from pitch_arena.store.standings import current_standings
 from pitch_arena.text import counted
 
@@ -38,16 +43,20 @@ def close(
 ) -> None:
     """Play the final among each entrant's latest bot, freeze the table, and publish the deal key.
 
-    A running server plays the final. With none, this command does.
+    It cannot be undone. A running server plays the final. With none, this command does.
 
     Example: pitch competition close spring --dry-run
     """
     with stores.opened(data, db) as store:
-        with store.writing() as connection:
+        with store.reading() as connection:
             competition = organising.hosted_named(connection, name)
+            is_early = _warn_if_early(competition, last_deadline(connection, competition))
             if dry_run:
                 return _print_forecast(forecast(connection, competition, usable_cores()), style)
-            organising.begin_closing(connection, competition)
+        if is_early and sys.stdin.isatty():
+            typer.confirm("Close it now, for good?", abort=True, err=True)
+        with store.writing() as connection:
+            organising.begin_closing(connection, organising.hosted_named(connection, name))
         hosting = Hosting(store, data_folder(data), not no_sandbox, Hands(None), say)
         if not wait or not watch(partial(see_final_through, hosting, competition)):
             say(
@@ -89,19 +98,27 @@ def report(
     print_rows(columns, grades.rows(), style, "entrants", for_spreadsheet=True)
 
 
+def _warn_if_early(competition: Competition, deadline: datetime | None) -> bool:
+    if competition.state != "open" or deadline is None or deadline < datetime.now(UTC):
+        return False
+    say(f"Warning: {competition.name} takes submissions until {shown(deadline)}, and closing ends that.")
+    return True
+
+
 def _print_forecast(coming: Forecast, style: Format) -> None:
     rows = [
         {
             "entrant": entry.account.name,
             "bot": entry.submission.label if entry.submission and not entry.left_out else None,
             "left_out": entry.left_out or None,
+            "note": entry.note or None,
         }
         for entry in coming.entries
     ]
     if style is Format.JSON:
         print_json({**coming._asdict(), "entries": rows})
         return
-    print_rows(["entrant", "bot", "left_out"], rows, style, "entries")
+    print_rows(["entrant", "bot", "left_out", "note"], rows, style, "entries")
     duration = f"{coming.seconds:.0f} s" if coming.seconds < 120 else f"{coming.seconds / 60:.0f} minutes"
     (show if style is Format.TABLE else say)(
         f"\nThe final: {counted(len(coming.field), 'bot')}, "

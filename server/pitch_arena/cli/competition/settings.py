@@ -1,7 +1,7 @@
 """`pitch competition list | create | edit`"""
 
 from dataclasses import asdict
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -16,6 +16,7 @@ from pitch_arena.competition.deadlines import parse_moment, shown
 from pitch_arena.competition.terms import Terms
 from pitch_arena.schedule.keys import key_hash
 from pitch_arena.store.competitions import Competition, games_counted, list_competitions
+from pitch_arena.text import counted
 
 CREATE_HELP = """Open a competition, with the house bots in it.
 
@@ -117,6 +118,8 @@ def typed_deadline(text: str) -> datetime | None:
     moment, is_local = parse_moment(text)
     if is_local:
         say(f"That time names no zone, so it is taken in this server's: {shown(moment)}")
+    if moment < datetime.now(UTC):
+        say(f"Warning: {shown(moment)} has passed already.")
     return moment
 
 
@@ -132,11 +135,15 @@ def _row(competition: Competition) -> dict[str, Any]:
 
 
 def _describe(competition: Competition) -> None:
-    terms = ", ".join(
-        f"{name.replace('_', ' ')} {value}" for name, value in asdict(Terms.of(competition)).items()
-    )
+    terms, deadline = Terms.of(competition), competition.deadline
+    kinds = ["uploads"] * terms.takes_uploads + ["remote bots"] * terms.takes_remote
     show(
-        f"{competition.name} is open. Deadline: "
-        f"{shown(competition.deadline) if competition.deadline else 'none'}"
+        f"The competition {competition.name} takes {' and '.join(kinds)}.\n"
+        f"  Deadline:     {shown(deadline) if deadline else 'none'}\n"
+        f"  Each bot:     {counted(terms.games_per_bot, 'game')} and {terms.final_games:,} in the final, "
+        f"{terms.memory_mb} MB, a mean move time of {terms.mean_move_time * 1000:g} ms\n"
+        f"  Each entrant: {counted(terms.bots_per_entrant, 'bot')}, with "
+        f"{counted(terms.submissions_per_day, 'submission')} and "
+        f"{counted(terms.challenges_per_day, 'challenge')} a day\n"
+        f"  Key's hash:   {key_hash(competition.key)}"
     )
-    show(f"Terms: {terms}\nHash of the deal key: {key_hash(competition.key)}")

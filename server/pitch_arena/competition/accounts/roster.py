@@ -6,7 +6,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ _HEADERS = {
     "last": ("lastname", "surname", "familyname"),
     "id": ("id", "studentid", "studentnumber", "studentno", "idnumber", "userid"),
     "email": ("email", "emailaddress", "mail"),
-    "group": ("group", "groupname", "team"),
+    "group": ("group", "groups", "groupname", "team"),
 }
 _COLUMN_OF = {header: column for column, headers in _HEADERS.items() for header in headers}
 _MANGLED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
@@ -45,8 +45,9 @@ class Listed(NamedTuple):
         return given or [("name", folded(self.name))]
 
 
-def read_roster(path: Path) -> list[Listed]:
-    text = _decoded(path)
+def read_roster(path: Path, warn: Callable[[str], None] = lambda _: None) -> list[Listed]:
+    """`warn` is told what was read in a way that may not be meant."""
+    text, encoding = _decoded(path)
     readings = [(found, rows) for mark in ",;\t" if (found := _header(rows := _rows(text, mark, path)))]
     if not readings:
         raise RosterError(path, 0, "no row looks like a header: add one with Name, and Id, Email or Group")
@@ -63,10 +64,24 @@ def read_roster(path: Path) -> list[Listed]:
                 raise RosterError(
                     path, person.line, f"the {mark[0]} {value!r} is on line {first_seen[mark]} too"
                 )
+    for doubt in _doubts(people, headers, encoding):
+        warn(doubt)
     return people
 
 
-def _decoded(path: Path) -> str:
+def _doubts(people: list[Listed], headers: list[str], encoding: str) -> Iterator[str]:
+    if ignored := [header for header in headers if header and not _column(header)]:
+        yield f"these columns are not used: {', '.join(ignored)[:200]}"
+    if encoding == "cp1252" and (accented := [person.name for person in people if not person.name.isascii()]):
+        yield f"the file was read as Windows-1252. If {accented[0]!r} is misspelled, save it as UTF-8"
+    if any(person.id or person.email for person in people):
+        for person in people:
+            if not (person.id or person.email):
+                yield f"line {person.line}, {person.name!r}, has no id or email, and counts as a person"
+
+
+def _decoded(path: Path) -> tuple[str, str]:
+    """The text, and its encoding."""
     with path.open("rb") as file:
         data = file.read(_LARGEST + 1)
     if len(data) > _LARGEST or data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
@@ -79,7 +94,7 @@ def _decoded(path: Path) -> str:
         encodings = ["utf-8-sig"] if data.startswith(b"\xef\xbb\xbf") else ["utf-8", "cp1252"]
     for encoding in encodings:
         try:
-            return data.decode(encoding).lstrip("\ufeff")
+            return data.decode(encoding).lstrip("\ufeff"), encoding
         except UnicodeDecodeError:
             continue
     raise RosterError(path, 0, "its text is not UTF-8, UTF-16 or Windows-1252: save it as CSV UTF-8")

@@ -21,6 +21,14 @@ from pitch_sdk.v1.arena_pb2_grpc import ArenaStub
 
 _CHUNK = 512 * 1024
 _SECONDS = 60
+_HINTS = {
+    "refused": "check the address, and that pitch serve is running",
+    "Hostname Verification": "its certificate is for another host name, so use the one that you were given",
+    "CERTIFICATE_VERIFY_FAILED": "its certificate is not trusted, so give the organiser's with --tls-ca",
+    "security handshaker": "the file for --tls-ca is not a certificate",
+    "WRONG_VERSION_NUMBER": "it has no TLS. If the organiser says that is right, add --insecure",
+}
+"""By what gRPC says of a failure to connect."""
 
 
 class Arena:
@@ -137,12 +145,8 @@ def explained(login: Login, status: grpc.StatusCode, details: str) -> ArenaError
     )
     if not is_silence or details.startswith("the server"):
         return ArenaError(details)
-    if "refused" in details:
-        hint = "check the address, and that pitch serve is running"
-    elif login.uses_tls:
-        hint = "check the address and --tls-ca. If the server has no TLS, both sides must say --insecure"
-    else:
-        hint = "check that it is still running. If it has TLS, give --tls-ca"
+    tls = "and --tls-ca" if login.uses_tls else "and that it is running. If it has TLS, give --tls-ca"
+    hint = next((hint for sign, hint in _HINTS.items() if sign in details), f"check the address, {tls}")
     return ArenaError(f"no answer from the server at {login.server}: {hint}")
 
 

@@ -80,6 +80,7 @@ def submissions_message(db: Connection, competition: Competition, account: Accou
         submissions=[_summary(competition, each, theirs) for each in theirs],
         deadline=shown(deadline) if deadline else "",
         submissions_left_today=submissions_left(db, competition, account),
+        state=competition.state,
         challenges_left_today=max(0, Terms.of(competition).challenges_per_day - challenges),
     )
     if entry.submission and not entry.left_out:
@@ -106,7 +107,7 @@ def _summary(competition: Competition, submission: Submission, others: list[Subm
         name=submission.name,
         version=submission.version,
         state=submission.state,
-        reason=submission.reason,
+        reason="it failed its check" if submission.state == "rejected" else submission.reason,
         content_hash=submission.hash or "",
         arrived=submission.arrived_at.isoformat(),
         active_version=max(active, default=0),

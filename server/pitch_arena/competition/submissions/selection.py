@@ -18,6 +18,8 @@ class Entry(NamedTuple):
     """The one that counts or, if none does, the one that came nearest."""
     left_out: str
     """Why the entrant is not in the final, or nothing if they are."""
+    note: str = ""
+    """What became of a later submission than the one that counts."""
 
 
 def entries(db: Connection, competition: Competition) -> list[Entry]:
@@ -34,14 +36,18 @@ def entry_of(account: Account, submitted: list[Submission], finalists: set[int])
     for submission in reversed(submitted):
         is_here = submission.connected or not submission.remote
         if submission.state == "active" and (submission.bot_id in finalists if finalists else is_here):
-            return Entry(account, submission, "")
+            return Entry(account, submission, "", "" if submission is submitted[-1] else _fate(submitted[-1]))
     if not submitted:
         return Entry(account, None, "never submitted")
     nearest = next((each for each in reversed(submitted) if each.bot_id), submitted[-1])
+    return Entry(account, nearest, _fate(nearest))
+
+
+def _fate(submission: Submission) -> str:
     reasons = {
         "active": "is remote and not connected",
         "checking": "is still being checked",
         "rejected": "failed its check",
     }
-    why = reasons.get(nearest.state, f"is {nearest.state}" + f": {nearest.reason}" * bool(nearest.reason))
-    return Entry(account, nearest, f"{nearest.label} {why}")
+    otherwise = f"is {submission.state}" + f": {submission.reason}" * bool(submission.reason)
+    return f"{submission.label} {reasons.get(submission.state, otherwise)}"
