@@ -3,6 +3,11 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+LONGEST = (
+    *("test_misbehaving_bots", "test_workers", "test_restarts", "test_submitting", "test_authors_loop"),
+    *("test_pages", "test_remote_bots", "test_manual", "test_course", "test_tournament", "test_installed"),
+)
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -28,8 +33,7 @@ def data(tmp_path, monkeypatch):
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that no core sits idle at the end."""
-    longest = "test_workers.py", "test_misbehaving_bots.py", "test_restarts.py"
-    items.sort(key=lambda item: (item.path.name not in longest, item.path.parent.name != "hosting"))
+    items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
 
 
 def pytest_sessionfinish(session):

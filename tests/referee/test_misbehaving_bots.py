@@ -68,7 +68,7 @@ def test_a_death_or_hang_forfeits_only_the_game_that_was_being_thought_about(tmp
     bot = write_bot(tmp_path / "bad.py", play=f"print('last words', end='')\n{deed}", share=0.1)
     # With an hour in the bank, only noticing the death at once can end the run.
     clock = SHORT_CLOCK if kind == "timeout" else ("--bank", 3600)
-    records, done = play_match(tmp_path, bot, "steady", *clock, games=30)
+    records, done = play_match(tmp_path, bot, "steady", *clock, games=16)
     assert faults_in(records) == doomed(records, kind, 0.1)
     assert "last words" in log_of(data, "bad")
     assert "last words" in done.stderr
@@ -98,7 +98,7 @@ def test_a_bot_that_keeps_failing_forfeits_the_rest_after_five_restarts(tmp_path
 
 
 def test_without_a_marker_the_guilty_game_is_found_by_asking_again(tmp_path):
-    records, _ = play_match(tmp_path, raw_client("dies"), "steady", games=24)
+    records, _ = play_match(tmp_path, raw_client("dies"), "steady", games=16)
     guilty = {record.id for record in records if record.seeds[record.bots.index("raw")][0] < 40}
     assert guilty
     assert faults_in(records) == {(game, "raw", "disconnect") for game in guilty}

@@ -32,18 +32,8 @@ class Cluster:
         )
 
     def plain_worker(self, prefix=(), **environment):
-        command = (
-            sys.executable,
-            "-m",
-            "dask",
-            "worker",
-            self.address,
-            "--nthreads",
-            1,
-            "--no-nanny",
-            *_ON_LOOPBACK,
-        )
-        return self._start(*prefix, *command, **environment)
+        command = sys.executable, "-m", "dask", "worker", self.address, "--nthreads", 1, "--no-nanny"
+        return self._start(*prefix, *command, *_ON_LOOPBACK, **environment)
 
     def pitch_worker(self, prefix=()):
         return self._start(*prefix, *PITCH, "worker", self.address, "--cores", 1)

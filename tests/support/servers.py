@@ -29,7 +29,7 @@ class Server:
         self.address, self.pages = f"127.0.0.1:{self.port}", f"http://127.0.0.1:{self.web_port}"
         self.rules = folder / "short.toml"
         self.rules.write_text("target = 3\nmax_hands = 3")
-        self.first = self.competition("--games", 1)
+        self.first = self.competition("--games", 1, with_master=True)
 
     def __enter__(self):
         ports = "--port", self.port, "--web-port", self.web_port
@@ -64,10 +64,13 @@ class Server:
     def ask(self, *arguments):
         return json.loads(self.organise(*arguments, "--format", "json").stdout)
 
-    def competition(self, *options):
+    def competition(self, *options, with_master=False):
+        """`master` takes more time than all the rest, so it plays only where it is asked for."""
         name = f"cup{next(_numbers)}"
         lenient = "--mean-move-time", 1  # a busy machine must not get an honest bot suspended
         self.organise("competition", "create", name, "--rules", self.rules, "--games", 8, *lenient, *options)
+        if not with_master:
+            self.organise("competition", "strike", name, "master")
         return name
 
     def entrant(self, competition, name=None):

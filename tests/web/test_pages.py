@@ -107,7 +107,7 @@ def test_the_offline_viewer_shows_one_seats_cards_and_plays_by_itself(tmp_path, 
 
 def test_an_empty_competition_says_how_to_enter_and_its_standings_fill_in_by_themselves(tmp_path, page):
     with Server(tmp_path) as idle:
-        cup = idle.competition()
+        cup = idle.competition(with_master=True)
         page.goto(f"{idle.pages}/c/{cup}")
         expect(page.locator("pre")).to_contain_text(f"pitch login {idle.address}")
         expect(page.locator("#standings tbody tr")).to_have_count(5, timeout=60_000)
