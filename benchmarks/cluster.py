@@ -65,6 +65,6 @@ def large_field() -> None:
 
 
 if __name__ == "__main__":
-    one, two = games_a_second(1), games_a_second(2)
-    print(f"two workers play {two / one:.2f} times as many (target 1.7)")
+    least, middle, most = sorted(games_a_second(2) / games_a_second(1) for _ in range(3))
+    print(f"two workers play {middle:.2f} times as many ({least:.2f} to {most:.2f}; target 1.7)")
     large_field()
