@@ -21,11 +21,12 @@ from pitch_sdk.v1.arena_pb2_grpc import ArenaStub
 
 _CHUNK = 512 * 1024
 _SECONDS = 60
+_WRONG_HOST = "its certificate is for another host name, so use the one that you were given"
 _HINTS = {
     "refused": "check the address, and that pitch serve is running",
-    "Hostname Verification": "its certificate is for another host name, so use the one that you were given",
+    "Hostname Verification": _WRONG_HOST,
+    "not in peer certificate": _WRONG_HOST,
     "CERTIFICATE_VERIFY_FAILED": "its certificate is not trusted, so give the organiser's with --tls-ca",
-    "security handshaker": "the file for --tls-ca is not a certificate",
     "WRONG_VERSION_NUMBER": "it has no TLS. If the organiser says that is right, add --insecure",
 }
 """By what gRPC says of a failure to connect."""
@@ -132,7 +133,10 @@ def calling(login: Login, competition: str | None = None) -> Iterator[Arena]:
 def credentials(login: Login) -> grpc.ChannelCredentials | None:
     if not login.uses_tls:
         return None
-    return grpc.ssl_channel_credentials(login.tls_ca.read_bytes() if login.tls_ca else None)
+    trusted = login.tls_ca.read_bytes() if login.tls_ca else None
+    if trusted is not None and b"CERTIFICATE-----" not in trusted:
+        raise ArenaError(f"{login.tls_ca} is not a certificate: give --tls-ca the organiser's PEM file")
+    return grpc.ssl_channel_credentials(trusted)
 
 
 def explained(login: Login, status: grpc.StatusCode, details: str) -> ArenaError:
