@@ -68,7 +68,9 @@ def test_a_slow_import_counts_against_the_start_and_not_the_first_move(tmp_path)
     bot = write_bot(tmp_path / "heavy.py", top="time.sleep(2.5)")
     assert_plays(tmp_path, bot, "--move-time", 0.5, "--bank", 1)
     write_bot(bot, top="time.sleep(1000)")
-    assert "did not start within 0.5 s" in pitch("match", bot, bot, "--start-time", 0.5, status=1).stderr
+    assert (
+        "heavy did not start within 0.5 s" in pitch("match", bot, bot, "--start-time", 0.5, status=1).stderr
+    )
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_a_bots_children_work_and_end_with_it(tmp_path):
         tmp_path, write_bot(tmp_path / "bot.py", top=CHILDREN, bid=bid), "steady", games=1
     )
     assert faults_in(records) == set()
-    wait_until(lambda: are_gone(tmp_path / "pids"))
+    wait_until(lambda: are_gone(tmp_path / "pids"), 5)
 
 
 def test_a_killed_referee_takes_its_bots_along_even_one_that_spins(tmp_path):
@@ -52,7 +52,7 @@ def test_a_killed_referee_takes_its_bots_along_even_one_that_spins(tmp_path):
     with start_pitch("match", bot, "steady", "--bank", 600) as match:
         wait_until((tmp_path / "spinning").exists)
         match.kill()
-    wait_until(lambda: are_gone(tmp_path / "pids"))
+    wait_until(lambda: are_gone(tmp_path / "pids"), 5)
 
 
 def test_a_stopped_referee_blames_nobody(tmp_path):

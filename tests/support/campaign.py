@@ -50,8 +50,8 @@ class Campaign:
                         remote.kill()
                         remote.communicate()
             games = self._audit()
-        wait_until(lambda: not any(map(_is_alive, self._seen)))
-        wait_until(lambda: not list(scratch.iterdir()))
+        wait_until(lambda: not any(map(_is_alive, self._seen)), 10)
+        wait_until(lambda: not list(scratch.iterdir()), 10)
         return games, growth
 
     def _enter_bots(self):
