@@ -71,10 +71,10 @@ def measure(trial: Trial, seed: int) -> str:
             if own[seat]:
                 seconds += time.process_time() - started
                 decisions += 1
-            hands = len(game.history)
+            hands = game.hands_played
             game.move(move)
-            if len(game.history) > hands:
-                result, started = game.history[-1].result(), time.process_time()
+            if game.hands_played > hands:
+                result, started = game.last_hand, time.process_time()
                 for bot in bots:
                     bot.hand_over(result)
                 seconds += time.process_time() - started

@@ -143,7 +143,9 @@ class View:
         return seen._replace(scores=self.scores)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and self.__reduce__() == other.__reduce__()
+        if not isinstance(other, View):
+            return False
+        return self._rules == other._rules and self._snapshot() == other._snapshot()
 
     def __hash__(self) -> int:
         return hash(self._snapshot())

@@ -168,7 +168,7 @@ class Venue:
         return InProcessPlayer(bot_class, go_home, output, log.note)
 
     async def _launch(self, spec: BotSpec, log: Log) -> Process:
-        return await self._launcher.launch(spec, self._server.address, log)
+        return await self._launcher.launch(spec, await self._server.address(), log)
 
     def _launched(self) -> dict[BotSpec, LaunchedPlayer]:
         return {spec: player for spec, player in self._players.items() if isinstance(player, LaunchedPlayer)}

@@ -74,8 +74,10 @@ def play_game(rules, bot_classes, seed):
     game = Game.shuffled(rules, rng)
     bots = [seat_bot(bot_class, rng.randbytes(8)) for bot_class in bot_classes]
     while not game.is_over:
-        bot, view, hands = bots[game.turn], game.view(), len(game.history)
+        bot, view, hands = bots[game.turn], game.view(), game.hands_played
         game.move(ask_bid(bot, view) if view.legal_bids else ask_card(bot, view))
-        for bot in bots * (len(game.history) > hands):
-            bot.hand_over(game.history[-1].result())
+        if game.hands_played > hands:
+            result = game.last_hand
+            for bot in bots:
+                bot.hand_over(result)
     return game

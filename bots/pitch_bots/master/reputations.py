@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pitch_bots.master.auction import bid_likelihood, shown_worth, suit_worths
-from pitch_bots.master.bits import BIT, Array, numbers
+from pitch_bots.master.bits import Array, mask_of, numbers
 from pitch_bots.master.knowledge import company_for
 from pitch_bots.master.play import Table, tables_after
 from pitch_bots.master.policy import SCALE
@@ -42,10 +42,10 @@ class Reputations:
         for move, table in enumerate(tables_after(self._rules, seats[0], cards[: -self._rules.players - 1])):
             if (seat := seats[move]) != self._seat:
                 hand = cards[move:][seats[move:] == seat]
-                scores = self._company.scores_by_style(table, hand, BIT.take(hand).sum(axis=0))
+                scores = self._company.scores_by_style(table, hand, mask_of(hand))
                 self._manners[seat] *= _chance_of_first(scores[:, None], _SLOPPINESS)
         for place, (seat, _) in enumerate(result.bids):
-            worths = suit_worths(self._rules, BIT.take(cards[seats == seat]).sum(axis=0))
+            worths = suit_worths(self._rules, mask_of(cards[seats == seat]))
             worth = shown_worth(worths, seat == seats[0])
             self._bidders[seat] *= self._by_bidder(worth, result.bids, place)[:, 0]
         self._manners /= self._manners.sum(axis=(1, 2), keepdims=True)

@@ -58,9 +58,10 @@ def _prospects(found: Submissions) -> str:
         return f"\n{found.competition} is closed to submissions."
     submissions = counted(found.submissions_left_today, "submission")
     challenges = counted(found.challenges_left_today, "challenge")
-    lines = ["", f"Deadline of {found.competition}: {found.deadline or 'none'}"]
+    lines = [""]
     if not any(each.counts for each in found.submissions):
-        lines.insert(
-            1, "Nothing of yours counts now. Your latest active bot does; a remote one, while connected."
+        lines.append(
+            "Nothing of yours counts now. Your latest active bot does; a remote one, while connected."
         )
+    lines.append(f"Deadline of {found.competition}: {found.deadline or 'none'}")
     return "\n".join([*lines, f"Left today: {submissions} and {challenges}"])

@@ -5,7 +5,6 @@ from __future__ import annotations
 import shutil
 import sys
 import tempfile
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from pitch_arena.errors import ArenaError
@@ -47,17 +46,16 @@ class Launcher:
         if folder := self._unpacked.pop(spec, None):
             shutil.rmtree(folder.parent, ignore_errors=True)
 
-    async def launch(self, spec: BotSpec, find_address: Callable[[], Awaitable[str]], log: Log) -> BotProcess:
+    async def launch(self, spec: BotSpec, address: str, log: Log) -> BotProcess:
         """A failure here is the arena's own, and never the bot's."""
         try:
-            nursery = self._nursery_for(spec)  # first, so that it loads gRPC while the referee does
-            address = await find_address()
             process = BotProcess(self.scratch, log, self._reaper.forget)
             self._reaper.watch(process.ticket)
             if spec.sandbox:
                 await self._start_in_sandbox(process, spec, address)
             else:
                 settings = bot_settings(address, process.ticket, str(process.marker_path))
+                nursery = self._nursery_for(spec)
                 pipes = nursery and nursery.order(self._arguments(spec), settings)
                 if not (pipes and await Child(process, *pipes).has_started):
                     await process.start(self._command(spec), inherited() | settings)
@@ -73,7 +71,7 @@ class Launcher:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     def _nursery_for(self, spec: BotSpec) -> Nursery | None:
-        if not FORKS_SAFELY or spec.sandbox or spec.kind == "command":
+        if not FORKS_SAFELY or spec.kind == "command":
             return None
         if self._nursery and not self._nursery.is_alive:
             self._nursery.close()

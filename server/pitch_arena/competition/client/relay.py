@@ -43,7 +43,7 @@ class Relay:
         try:
             while True:
                 self.is_ready.clear()
-                process = self._process = await launcher.launch(self._spec, server.address, self._log)
+                process = self._process = await launcher.launch(self._spec, await server.address(), self._log)
                 how = await asyncio.shield(process.ended)
                 if not self.is_ready.is_set() and not self._is_ended_on_purpose:
                     raise BotWillNotStart(self._spec, f"{how} as it started", process.last_words())
