@@ -4,6 +4,8 @@ import ast
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -57,6 +59,8 @@ def test_a_page_runs(name, tmp_path):
             for line in re.findall(r"^\$ pitch (.*)", text, re.MULTILINE):
                 done = pitch(*shlex.split(line, comments=True), cwd=tmp_path)
                 assert "Replay: " not in done.stderr  # no bot faulted
+            for line in re.findall(r"^\$ (pytest .*)", text, re.MULTILINE):
+                subprocess.run([sys.executable, "-m", *shlex.split(line)], cwd=tmp_path, check=True)
         elif file := re.match(r"# (\S+\.py)\n", text):
             (tmp_path / file[1]).parent.mkdir(exist_ok=True)
             (tmp_path / file[1]).write_text(text)
