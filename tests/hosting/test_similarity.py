@@ -3,10 +3,12 @@
 import pytest
 
 from pitch_arena.hosting.similarity.code import Fingerprint
+from pitch_arena.hosting.similarity.pairs import PairCache
 from pitch_arena.hosting.similarity.play import agreement
 from pitch_arena.local.scaffold import STARTERS, starter_files
 from support.browser import http_client, organiser_token
-from support.commands import wait_until
+from support.classes import Class
+from support.commands import pitch, wait_until
 
 ORIGINAL = """\
 from pitch_sdk import Bot
@@ -68,6 +70,24 @@ def test_play_is_compared_up_to_the_first_difference_and_not_where_it_is_the_sta
     assert agreement(a, b, starter={"g": [1, 7, 3]}) == (2, 3)
 
 
+def test_pairs_are_kept_until_an_entry_changes(data):
+    def pairs():
+        with course.writing() as (db, spring):
+            return cache.similar_pairs(db, spring)
+
+    course, cache = Class(data), PairCache()
+    course.load("Name,Id\nAnn,01\nBo,02")
+    course.enter("01", "ace", ORIGINAL)
+    course.enter("02", "copy", DISGUISED)
+    first = pairs()
+    assert pairs() is first
+    assert first[0].code == 1
+    course.enter("02", "copy", HEIR)
+    assert pairs()[0].code < 1
+    pitch("user", "erase", "02", "--yes")
+    assert not [pair for pair in pairs() if "copy" in (pair.a.name, pair.b.name)]
+
+
 def test_a_disguised_copy_and_a_house_bots_heir_come_top(server, tmp_path):
     cup = server.competition("--mean-move-time", 1, "--games", 1)
     starter = starter_files("python")["bot.py"]
@@ -79,6 +99,7 @@ def test_a_disguised_copy_and_a_house_bots_heir_come_top(server, tmp_path):
     assert "Compare their play" in client.get(here).text
     client.post(here)
     wait_until(lambda: "Side by side" in client.get(here).text)
+    assert "<small>of " in client.get(here).text  # the pairs from before the games were not kept
 
     first, second, third, *_ = server.ask("competition", "similar", cup)["pairs"]
     assert (first["a"], first["b"], first["code"], first["play"]) == ("original", "disguised", 1, 1)

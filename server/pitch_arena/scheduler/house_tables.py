@@ -10,16 +10,12 @@ from sqlalchemy import Connection
 
 from pitch_arena.errors import ArenaError
 from pitch_arena.hosting.house_table import finish_request, play_house_table, play_practice
-from pitch_arena.hosting.similarity.samples import play_samples
+from pitch_arena.hosting.similarity.samples import finish_samples, play_samples
 from pitch_arena.scheduler.runner import Runner
 from pitch_arena.store.competitions import Competition, list_competitions
 from pitch_arena.store.house_tables import HouseRequest, all_requests
 from pitch_arena.store.references import references_in
-from pitch_arena.store.similarity_requests import (
-    SimilarityRequest,
-    set_similarity_request,
-    similarity_request,
-)
+from pitch_arena.store.similarity_requests import similarity_request
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class RequestedSamples:
 
     async def play(self, runner: Runner) -> None:
         failure = await _failure_of(play_samples(runner.host, self.competition))
-        await runner.store.write(set_similarity_request, self.competition, SimilarityRequest(failure=failure))
+        await runner.store.write(finish_samples, self.competition, failure)
 
 
 @dataclass(frozen=True)

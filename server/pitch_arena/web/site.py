@@ -15,6 +15,7 @@ from pitch_arena.hosting.heartbeat import Heartbeat
 from pitch_arena.hosting.host import Host
 from pitch_arena.hosting.human_tables import HumanTables
 from pitch_arena.hosting.proxies import TrustedProxies
+from pitch_arena.hosting.similarity.pairs import PairCache
 from pitch_arena.store.database import Store
 from pitch_arena.web.urls import Urls
 
@@ -35,6 +36,7 @@ class Site:
     failed_logins: FailedLogins = field(default_factory=FailedLogins)
     sandboxed: bool = True
     """Whether uploads that play people run in the sandbox, as all do unless the organiser says not."""
+    pair_cache: PairCache = field(default_factory=PairCache)
 
     @cached_property
     def human_tables(self) -> HumanTables:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Collection, Iterator
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from pitch_arena.hosting.similarity.play import (
     own_choices,
     shared_choices,
 )
-from pitch_arena.hosting.similarity.samples import STARTER, compared_uploads, sample_of
+from pitch_arena.hosting.similarity.samples import STARTER, compared_uploads, sample_of, unsampled
 from pitch_arena.launch.spec import find_bot, house_names
 from pitch_arena.local.narration import describe_view, seat_names
 from pitch_arena.names import folded, quoted
@@ -106,6 +107,23 @@ def similar_pairs(db: Connection, competition: Competition, among: Collection[st
         if a.owner and (not wanted or wanted & {folded(a.name), folded(b.name)})
     ]
     return sorted(pairs, key=lambda pair: sorted([pair.code, pair.play.likeness], reverse=True), reverse=True)
+
+
+class PairCache:
+    """Comparing a class takes seconds, so the last answer is kept until its entries or their games change."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()  # a page that is reloaded meanwhile waits for the same answer
+        self._inputs: object = None
+        self._pairs: list[Pair] = []
+
+    def similar_pairs(self, db: Connection, competition: Competition) -> list[Pair]:
+        inputs = competition, compared_uploads(db, competition), unsampled(db, competition)
+        with self._lock:
+            if inputs != self._inputs:
+                self._pairs = similar_pairs(db, competition)
+                self._inputs = inputs
+            return self._pairs
 
 
 def _compared(db: Connection, competition: Competition, player: Submission | str) -> Compared:

@@ -26,6 +26,7 @@ from pitch_arena.records.record import GameRecord
 from pitch_arena.store.async_store import AsyncStore
 from pitch_arena.store.competitions import Competition
 from pitch_arena.store.house_tables import Score, games_at, keep_score, scores_at
+from pitch_arena.store.similarity_requests import SimilarityRequest, set_similarity_request
 from pitch_arena.store.submissions import Submission
 
 STARTER = "(starter)"
@@ -49,6 +50,15 @@ def unsampled(db: Connection, competition: Competition) -> list[Submission | str
 
 def sample_of(db: Connection, competition: Competition, label: str) -> list[GameRecord]:
     return games_at(db, competition, _conditions(competition), label)
+
+
+def request_samples(db: Connection, competition: Competition) -> None:
+    """Ask the server to play them."""
+    set_similarity_request(db, competition, SimilarityRequest(is_waiting=True))
+
+
+def finish_samples(db: Connection, competition: Competition, failure: str) -> None:
+    set_similarity_request(db, competition, SimilarityRequest(failure=failure))
 
 
 async def play_samples(host: Host, competition: Competition, progress: Progress = no_progress) -> None:

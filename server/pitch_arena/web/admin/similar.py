@@ -4,12 +4,8 @@ from fastapi import Response
 
 from pitch_arena.hosting.refusals import Invalid
 from pitch_arena.hosting.similarity.pairs import NO_VERDICT, similar_pairs
-from pitch_arena.hosting.similarity.samples import GAMES, unsampled
-from pitch_arena.store.similarity_requests import (
-    SimilarityRequest,
-    set_similarity_request,
-    similarity_request,
-)
+from pitch_arena.hosting.similarity.samples import GAMES, request_samples, unsampled
+from pitch_arena.store.similarity_requests import similarity_request
 from pitch_arena.web.admin import forms
 from pitch_arena.web.visits import Organiser, Router
 
@@ -21,7 +17,7 @@ _PAIRS_SHOWN = 100
 def similar_page(visit: Organiser, name: str) -> Response:
     with forms.reading(visit, name) as (db, competition):
         asked = similarity_request(db, competition)
-        pairs = [] if asked.is_waiting else similar_pairs(db, competition)
+        pairs = [] if asked.is_waiting else visit.site.pair_cache.similar_pairs(db, competition)
         return visit.page(
             "admin/similar.html",
             competition=competition,
@@ -37,7 +33,7 @@ def similar_page(visit: Organiser, name: str) -> Response:
 @router.post("/admin/c/{name}/similar")
 def ask_for_games(visit: Organiser, name: str) -> Response:
     with forms.writing(visit, name) as (db, competition):
-        set_similarity_request(db, competition, SimilarityRequest(is_waiting=True))
+        request_samples(db, competition)
     return visit.redirect(forms.section_url(visit, competition, "similar"))
 
 
