@@ -14,8 +14,19 @@ from pitch_arena.store.database import Store
 from support.browser import fits_a_phone, http_client, new_window, organiser_token, sign_in
 from support.commands import pitch, refusal
 from support.rosters import read_csv
+from support.servers import Server, needs_sandbox
 
 _numbers = itertools.count(2)
+PROXY = "127.0.1.1"
+
+
+@pytest.fixture(scope="module")
+def plain_site(tmp_path_factory):
+    """As on a school's own network: behind a proxy, with no HTTPS."""
+    needs_sandbox()
+    options = "--insecure", "--public-url", "http://arena.example", "--trusted-proxy", PROXY
+    with Server(tmp_path_factory.mktemp("plain"), *options) as running:
+        yield running
 
 
 def from_a_new_address(server):
@@ -123,6 +134,24 @@ def test_a_copy_of_the_cookie_is_worthless_after_signing_out(server):
     assert who_is(copy) is None
 
 
+def test_the_projectors_join_link_goes_when_anyone_signs_in_or_out(server):
+    def projector(**choices):
+        client = http_client(server.pages, token)
+        client.post(f"/admin/c/{server.first}/projector", data={"uses": 1, "days": 1, **choices})
+        assert has_link(client)
+        return client
+
+    def has_link(client):
+        return "/join/" in client.get(f"/c/{server.first}/live?join=1").text
+
+    token = organiser_token(server, "host")
+    attended, left_alone = projector(), projector(sign_out="on")
+    assert (who_is(attended), who_is(left_alone)) == ("host", None)
+    attended.post("/logout")
+    left_alone.post("/login", data={"token": server.entrant("").token})
+    assert (has_link(attended), has_link(left_alone)) == (False, False)
+
+
 def test_a_session_ends_with_age(server, monkeypatch):
     token = server.entrant("").token
     monkeypatch.setattr(sessions, "SESSION_LASTS", timedelta(0))
@@ -158,6 +187,28 @@ def test_off_loopback_plain_http_takes_no_token_without_insecure(server):
         assert (reply.status_code, "--insecure" in reply.text, dict(client.cookies)) == (403, True, {})
     assert "--insecure" in refusal("serve", "--public-url", "http://arena.example")
     assert "--insecure" in refusal("login", "http://arena.example")
+
+
+def test_with_insecure_plain_http_signs_in_off_loopback(plain_site):
+    entrant = plain_site.entrant("")
+    headers = {"Host": "arena.example", "Origin": "http://arena.example"}
+    client = http_client(plain_site.pages, entrant.token, headers=headers)
+    assert who_is(client) == entrant.name
+    assert [cookie.name for cookie in client.cookies.jar if cookie.secure] == []
+    assert "pitch login http://arena.example --insecure" in client.get(f"/c/{plain_site.first}").text
+
+
+def test_only_a_trusted_proxy_may_say_whose_failed_sign_ins_they_are(plain_site):
+    def status_of_last(peer, visitors):
+        client = http_client(plain_site.pages, transport=httpx.HTTPTransport(local_address=peer))
+        for visitor in visitors:
+            reply = client.post("/login", data={"token": "x"}, headers={"X-Forwarded-For": visitor})
+        return reply.status_code
+
+    crowd = [f"192.0.2.{number}" for number in range(FAILED_LOGINS + 1)]
+    assert status_of_last(PROXY, crowd) == 401
+    assert status_of_last(PROXY, [f"{claimed}, 198.51.100.7" for claimed in crowd]) == 429
+    assert status_of_last("127.0.0.1", crowd) == 429
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,6 @@ from pitch_arena.store.search import latest_games
 from pitch_arena.web.pages import overview
 from pitch_arena.web.viewer_steps import game_steps
 
-INVITE_COOKIE = "pitch_invite"  # not in the address, which an organiser may well pass on
 _ANNOUNCEMENTS = 2
 _GAMES_TO_CHOOSE_FROM = 50
 

@@ -19,7 +19,7 @@ from pitch_arena.addresses import Address
 from pitch_arena.errors import ArenaError
 from pitch_arena.hosting import refusals
 from pitch_arena.hosting.accounts import require_organiser
-from pitch_arena.hosting.sessions import Session, find_session
+from pitch_arena.hosting.sessions import Session, find_session, sign_out
 from pitch_arena.launch.archive import ArchiveTooLarge
 from pitch_arena.store.accounts import Account
 from pitch_arena.store.competitions import Competition, find_competition
@@ -28,6 +28,7 @@ from pitch_arena.web.rendering import render
 from pitch_arena.web.site import Site
 
 SESSION_COOKIE = "pitch_session"
+INVITE_COOKIE = "pitch_invite"  # the projector's: not in its address, which an organiser may well pass on
 _NOTICE_COOKIE = "pitch_notice"
 _LONGEST_NOTICE = 300  # a cookie holds 4 KB, and a quoted character can take twelve bytes
 _STATUSES: dict[type[ArenaError], int] = {
@@ -139,6 +140,16 @@ class Visit:
         if notice:
             self.with_cookie(response, _NOTICE_COOKIE, quote(notice[:_LONGEST_NOTICE], safe=""))
         return response
+
+    def end_session(self, db: Connection) -> None:
+        if secret := self.request.cookies.get(SESSION_COOKIE):
+            sign_out(db, secret)
+
+    def with_session(self, response: Response, secret: str) -> Response:
+        """Signs the browser in or, with no secret, out. Whoever used it before leaves no invite in it."""
+        if INVITE_COOKIE in self.request.cookies:
+            self.with_cookie(response, INVITE_COOKIE, "")
+        return self.with_cookie(response, SESSION_COOKIE, secret)
 
     def with_cookie(self, response: Response, name: str, value: str) -> Response:
         """It ends with the browser, since computers are shared. An empty value deletes it."""

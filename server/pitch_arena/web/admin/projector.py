@@ -8,8 +8,7 @@ from pitch_arena.errors import ArenaError
 from pitch_arena.hosting.accounts import new_invite
 from pitch_arena.web.admin import forms
 from pitch_arena.web.pages import overview
-from pitch_arena.web.projector import INVITE_COOKIE
-from pitch_arena.web.visits import Organiser, Router, Visit
+from pitch_arena.web.visits import INVITE_COOKIE, SESSION_COOKIE, Organiser, Router, Visit
 
 router = Router()
 
@@ -26,9 +25,13 @@ def show_join_link(visit: Organiser, name: str) -> Response:
         uses, days = forms.number(visit, "uses", int) or 0, forms.number(visit, "days", float) or 0
         with forms.writing(visit, name) as (db, competition):
             code = new_invite(db, uses, days, visit.account.name)
+            if is_unattended := "sign_out" in visit.typed:
+                visit.end_session(db)
     except ArenaError as refusal:
         return visit.refused(refusal, "admin/projector.html", **_state(visit, name))
     response = visit.redirect(visit.address(competition.name, "live", join=1))
+    if is_unattended:
+        visit.with_cookie(response, SESSION_COOKIE, "")
     return visit.with_cookie(response, INVITE_COOKIE, code)
 
 

@@ -12,7 +12,7 @@ from pitch_arena.hosting.selection import what_counts
 from pitch_arena.web import own_pages
 from pitch_arena.web.downloads import as_file, records_file
 from pitch_arena.web.viewer_steps import game_steps
-from pitch_arena.web.visits import SESSION_COOKIE, Entrant, Router
+from pitch_arena.web.visits import Entrant, Router
 
 router = Router()
 _Confirmed = Annotated[bool, Form()]
@@ -30,7 +30,7 @@ def new_token(visit: Entrant, confirmed: _Confirmed = False) -> Response:
     with visit.store.writing() as db:
         token = sessions.replace_own_token(db, visit.signed_in())
         secret = sessions.sign_in(db, token)
-    return visit.with_cookie(visit.page("own_token.html", token=token), SESSION_COOKIE, secret)
+    return visit.with_session(visit.page("own_token.html", token=token), secret)
 
 
 @router.page("/me/{name}/bots/{bot_name}")

@@ -12,7 +12,7 @@ from pitch_arena.errors import ArenaError
 from pitch_arena.hosting import accounts, sessions
 from pitch_arena.hosting.refusals import Forbidden
 from pitch_arena.store.competitions import list_competitions
-from pitch_arena.web.visits import SESSION_COOKIE, Router, Visit, Visitor
+from pitch_arena.web.visits import Router, Visit, Visitor
 
 router = Router()
 _Text = Annotated[str, Form()]
@@ -37,15 +37,15 @@ async def log_in(visit: Visitor, then: _Next = "", resend: bool = False, token: 
     target = visit.url(then if _OWN_PATH.fullmatch(then) else "/")
     # After a 307 the browser sends the same fields again, to the form's own address.
     response = RedirectResponse(target, 307) if resend else visit.redirect(target, "You are signed in.")
-    return visit.with_cookie(response, SESSION_COOKIE, secret)
+    return visit.with_session(response, secret)
 
 
 @router.post("/logout")
 def log_out(visit: Visitor) -> Response:
-    if secret := visit.request.cookies.get(SESSION_COOKIE):
+    if visit.session:
         with visit.store.writing() as db:
-            sessions.sign_out(db, secret)
-    return visit.with_cookie(visit.redirect(visit.url("/"), "You are signed out."), SESSION_COOKIE, "")
+            visit.end_session(db)
+    return visit.with_session(visit.redirect(visit.url("/"), "You are signed out."), "")
 
 
 @router.page("/join/{code}")
@@ -62,13 +62,13 @@ def join(visit: Visitor, code: str, name: _Text = "") -> Response:
     try:
         with visit.site.failed_logins.counting(visit.client_host), visit.store.writing() as db:
             account, token = accounts.sign_up(db, code, name)
-            sessions.sign_out(db, visit.request.cookies.get(SESSION_COOKIE, ""))
+            visit.end_session(db)
             secret = sessions.sign_in(db, token)
             open_now = [each for each in list_competitions(db, "hosted") if each.state == "open"]
     except ArenaError as refusal:
         return visit.refused(refusal, "join.html", code=code)
     response = visit.page("joined.html", me=account, token=token, competitions=open_now)
-    return visit.with_cookie(response, SESSION_COOKIE, secret)
+    return visit.with_session(response, secret)
 
 
 async def ask_to_sign_in(request: Request, _: Exception) -> Response:
@@ -86,7 +86,7 @@ async def _unsent_fields(request: Request) -> list[tuple[str, str | UploadFile]]
 
 def _open_session(visit: Visit, pasted: str) -> str:
     with visit.site.failed_logins.counting(visit.client_host), visit.store.writing() as db:
-        sessions.sign_out(db, visit.request.cookies.get(SESSION_COOKIE, ""))
+        visit.end_session(db)
         return sessions.sign_in(db, pasted)
 
 
