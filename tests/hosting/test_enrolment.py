@@ -174,6 +174,36 @@ def test_only_members_enter_and_only_they_are_in_the_report(course):
     assert list(course.report()) == ["Ann", "Bo", "Di", "guest"]
 
 
+def test_guests_bots_leave_when_only_members_may_enter_and_come_back_with_their_owners(data):
+    def in_play():
+        with course.writing() as (db, spring):
+            return [each.name for each in submissions_in(db, spring) if each.state == "active"]
+
+    course = Class(data)
+    course.load(PAIRED)
+    course.load("Name,Id\nDi,04", to=None)
+    pitch("user", "add", "guest")
+    for who, bot in {"01": "member", "04": "late", "guest": "visitor"}.items():
+        course.enter(who, bot)
+    assert (
+        "not enrolled: late@1, visitor@1" in pitch("competition", "edit", "spring", "--members-only").stderr
+    )
+    assert in_play() == ["member"]
+    assert "may now enter: late@1" in course.load("Name,Id\nDi,04").stderr
+    field = pitch_json("competition", "close", "spring", "--dry-run")["field"]
+    assert {label for label in field if "@" in label} == {"member@1", "late@1"}
+    assert "may now enter: visitor@1" in pitch("competition", "edit", "spring", "--open-to-all").stderr
+    assert in_play() == ["member", "late", "visitor"]
+
+
+def test_closing_warns_of_a_final_with_no_entrant_in_it(course):
+    preview = "competition", "close", "spring", "--dry-run"
+    assert "1,000 games are among house bots alone" in pitch(*preview).stderr
+    course.load(ALONE)
+    course.enter("01", "ace")
+    assert "house bots alone" not in pitch(*preview).stderr
+
+
 def test_a_guest_is_refused_by_a_competition_for_members(server, tmp_path):
     guest = server.entrant(server.competition("--members-only"))
     bot = write_bot(tmp_path / "bot.py")

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from pitch_arena.hosting.announcements import describe
 from pitch_arena.hosting.house_bots import house_field
+from pitch_arena.hosting.membership import settle_guests
 from pitch_arena.hosting.refusals import Invalid, NotFound, NotNow, Taken
 from pitch_arena.hosting.terms import Terms
 from pitch_arena.hosting.times import format_time, parse_deadline
@@ -100,7 +101,11 @@ def configure(
     )
     if wanted.description is None or differences(competition, edited):
         changes = {name: getattr(edited, name) for name in ("rules", "clock", "settings", "deadline")}
+        was_members_only = Terms.of(competition).members_only
         competition = edit(db, competition, by, **changes)
+        if terms.members_only != was_members_only:
+            for effect in settle_guests(db, competition):
+                warn(effect)
     return competition if wanted.description is None else describe(db, competition, wanted.description, by)
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from pitch_arena.errors import UsageError
 from pitch_arena.hosting import teams
 from pitch_arena.hosting.accounts import find_user, hashed, new_token, renew_token
+from pitch_arena.hosting.membership import settle_guests
 from pitch_arena.hosting.recognition import name_key, recognise
 from pitch_arena.hosting.refusals import NotFound
 from pitch_arena.hosting.roster import Listed, Roster
@@ -166,6 +167,8 @@ class _Importer:
                 labels = teams.restore_bots(self._db, competition, _account_of(self._db, person), _LEFT)
                 bots = f", and these play again: {', '.join(labels)}" * bool(labels)
                 self.outcome.notes.append(f"{person.name} is back{bots}")
+        if joining and competition.state == "open":
+            self.outcome.notes += [each.removesuffix(".") for each in settle_guests(self._db, competition)]
 
     def _update(self, person: Person, listed: Listed) -> Iterator[str]:
         """An empty cell takes nothing away, since each platform's export lacks something."""

@@ -37,8 +37,18 @@ class Forecast(NamedTuple):
     margin: float
     """Half the width of a 95% interval for a win rate near par."""
 
+    @property
+    def warning(self) -> str:
+        if _entrants(self.entries):
+            return ""
+        return (
+            f"No entrant has a bot in play, so the final's {self.games:,} games are among house bots alone."
+        )
+
     def in_words(self) -> str:
-        duration = f"{self.seconds:.0f} s" if self.seconds < 120 else f"{self.seconds / 60:.0f} minutes"
+        duration = (
+            f"{max(self.seconds, 1):.0f} s" if self.seconds < 120 else f"{self.seconds / 60:.0f} minutes"
+        )
         return (
             f"The final: {counted(len(self.field), 'bot')}, {counted(self.games, 'game')}, about {duration} "
             f"on this machine. Win rates will be known to ± {self.margin * 100:.1f} points (95%)."

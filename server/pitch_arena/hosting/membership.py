@@ -5,10 +5,14 @@ from __future__ import annotations
 from sqlalchemy import Connection
 
 from pitch_arena.hosting.refusals import Forbidden
+from pitch_arena.hosting.teams import restore_bots, withdraw_bots
 from pitch_arena.hosting.terms import Terms
-from pitch_arena.store.accounts import Account
+from pitch_arena.store.accounts import Account, all_accounts
 from pitch_arena.store.competitions import Competition
 from pitch_arena.store.people import Person, memberships_in, people_as_of
+from pitch_arena.store.submissions import submissions_in
+
+_NOT_A_MEMBER = "the competition is now for its members only, and its owner is not enrolled"
 
 
 def people_in(db: Connection, competition: Competition) -> list[Person]:
@@ -30,3 +34,26 @@ def require_member(db: Connection, competition: Competition, account: Account) -
             f"{competition.name} is for its members only, and {account.name} is not enrolled: "
             "ask the organiser to import a class list with you in it"
         )
+
+
+def settle_guests(db: Connection, competition: Competition) -> list[str]:
+    """After a change to who may enter, only their bots are in play. Returns what follows, in sentences."""
+    owners = {each.account_id for each in submissions_in(db, competition)}
+    entrants = [account for account in all_accounts(db) if account.id in owners]
+    allowed = admitted(db, competition, entrants)
+    back: list[str] = []
+    withdrawn: list[str] = []
+    for account in entrants:
+        if account in allowed:
+            back += restore_bots(db, competition, account, _NOT_A_MEMBER)
+        elif Terms.of(competition).members_only:
+            withdrawn += withdraw_bots(db, competition, account, _NOT_A_MEMBER)
+    effects = []
+    if withdrawn:
+        effects.append(
+            f"This withdraws the bots of those who are not enrolled: {', '.join(sorted(withdrawn))}. "
+            "A bot plays again if a roster enrols its owner, or the competition is opened to all."
+        )
+    if back:
+        effects.append(f"These bots play again, as their owners may now enter: {', '.join(sorted(back))}.")
+    return effects

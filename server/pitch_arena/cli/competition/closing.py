@@ -65,8 +65,11 @@ def close(
             if deadline := closing.deadline_to_come(connection, competition):
                 until = format_time(deadline)
                 say(f"Warning: {competition.name} takes submissions until {until}, and closing ends that.")
-            if dry_run:
-                return _print_forecast(forecast(connection, competition, usable_cores()), style)
+            coming = forecast(connection, competition, usable_cores())
+        if coming.warning and competition.state == "open":
+            say(f"Warning: {coming.warning}")
+        if dry_run:
+            return _print_forecast(coming, style)
         if deadline and not force and sys.stdin.isatty():
             force = typer.confirm("Close it now?", abort=True, err=True)
         with store.writing() as connection:

@@ -4,10 +4,12 @@ from dataclasses import asdict, replace
 from typing import Any, get_args, get_type_hints
 
 from fastapi import Response
+from sqlalchemy import Connection
 
 from pitch_arena.errors import ArenaError
 from pitch_arena.hosting import competitions
 from pitch_arena.hosting.competitions import Settings, Takes
+from pitch_arena.hosting.membership import people_in
 from pitch_arena.hosting.refusals import Invalid
 from pitch_arena.hosting.rounds import open_round
 from pitch_arena.hosting.status import figures_of
@@ -23,8 +25,12 @@ from pitch_sdk.rules import PRESETS, RulesError
 
 router = Router()
 _RULE_TYPES = get_type_hints(Rules)
+_YES_OR_NO = {"true": "Yes", "false": "No"}
 _RULE_CHOICES = {
-    name: ("true", "false") if kind is bool else get_args(kind) for name, kind in _RULE_TYPES.items()
+    name: _YES_OR_NO
+    if kind is bool
+    else {each: each.replace("_", " ").capitalize() for each in get_args(kind)}
+    for name, kind in _RULE_TYPES.items()
 }
 _PRESETS = {"": "As under “Each rule”"} | {name: name.capitalize() for name in PRESETS}
 _SWITCHES = ("members_only", "no_house_code")
@@ -80,7 +86,8 @@ def edit(visit: Organiser, name: str) -> Response:
             with db.begin_nested() as trial:
                 wanted = _typed_settings(visit, before)
                 after = competitions.configure(db, before, wanted, warnings.append, visit.account.name)
-                if must_ask := after.rules != before.rules and not forms.is_confirmed(visit):
+                losses = _losses(db, before, after, games)
+                if must_ask := bool(losses) and not forms.is_confirmed(visit):
                     trial.rollback()
         except ArenaError as refusal:
             return visit.refused(refusal, "admin/settings.html", **_form(before))
@@ -88,11 +95,21 @@ def edit(visit: Organiser, name: str) -> Response:
         return visit.redirect(here, " ".join(["The settings are saved.", *warnings]))
     effects = [
         *(f"This changes {change}." for change in competitions.differences(before, after)),
-        f"The ladder starts afresh, and loses the house bots' {counted(games, 'game')} so far.",
+        *losses,
         *warnings,
     ]
-    question = f"Change the rules of {before.name}?"
-    return forms.ask_first(visit, question, effects, button="Change the rules", back=here)
+    change = "Change the rules" if after.rules != before.rules else "Change the settings"
+    return forms.ask_first(visit, f"{change} of {before.name}?", effects, button=change, back=here)
+
+
+def _losses(db: Connection, before: Competition, after: Competition, games: int) -> list[str]:
+    """What an edit takes away, which the organiser sees first."""
+    losses = []
+    if after.rules != before.rules:
+        losses.append(f"The ladder starts afresh, and loses the house bots' {counted(games, 'game')} so far.")
+    if Terms.of(after).members_only and not Terms.of(before).members_only:
+        losses.append(f"Only the {counted(len(people_in(db, after)), 'member')} that it has may enter.")
+    return losses
 
 
 def _new_form(visit: Visit, old: str) -> dict[str, Any]:
