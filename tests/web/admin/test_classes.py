@@ -1,6 +1,7 @@
 """An organiser keeps a class from the pages."""
 
 import io
+import re
 
 import openpyxl
 from playwright.sync_api import expect
@@ -77,3 +78,14 @@ def test_the_gradebook_page_says_what_is_wrong_with_a_file(server, plain_page):
     choose(page, "Gradebook", "book.csv", b"Name,Id,Bot\nAnn,1,")
     press(page, "Fill it in")
     expect(page.get_by_role("alert")).to_contain_text("no column for grades is called 'Essay'")
+
+
+def test_a_roster_of_the_largest_size_survives_its_preview_and_a_larger_one_is_told_the_way_out(client):
+    def preview(size):
+        rows = "".join(f"\nWide Row {number},wide{number},{'x' * 59_000}" for number in range(10))
+        content = f"Name,Id,Notes{rows}".ljust(size, "x")
+        return client.post("/admin/roster", files={"file": ("class.csv", content)})
+
+    assert "over 600 kB, which is all that this page takes: delete the columns" in preview(600_001).text
+    fields = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', preview(600_000).text))
+    assert "Download tokens.csv" in client.post("/admin/roster", data=fields).text

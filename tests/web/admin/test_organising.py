@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from support.bots import write_bot
-from support.browser import fits_a_phone, http_client, sign_in
+from support.browser import PHONE, fits_a_phone, http_client, sign_in
 from support.servers import Entrant
 
 
@@ -123,6 +123,18 @@ def test_an_organiser_sees_who_has_submitted_and_what_and_can_extend(server, pla
     expect(page.locator("#log")).to_contain_text("<b>loaded</b>")
 
 
+def test_turning_to_members_only_first_shows_whose_bots_it_withdraws(server, client, rocket):
+    here = f"/admin/c/{rocket.competition}/settings"
+    form = {"members_only": "true", "final_games": 4}
+    assert "not enrolled: meowth@1" in client.post(here, data=form).text
+    assert rocket.states() == [("meowth", "active")]
+    client.post(here, data=form | {"confirmed": "yes"})
+    assert rocket.states() == [("meowth", "withdrawn")]
+    assert "meowth" not in server.rows(rocket.competition)
+    client.post(here, data=form | {"members_only": "false"})
+    assert rocket.states() == [("meowth", "active")]
+
+
 def test_a_strike_is_shown_first_and_can_be_undone(server, plain_page, rocket):
     page = plain_page
     page.goto(f"{server.pages}/admin/c/{rocket.competition}/bots")
@@ -165,7 +177,7 @@ def test_an_announcement_can_be_previewed_and_a_double_click_makes_one(server, c
     assert client.get(public).text.count("<em>soon</em>") == 1
 
 
-def test_every_page_fits_a_phone(server, page, token, rocket):
+def test_every_page_fits_a_phone_and_no_table_is_cut_off(server, page, token, rocket):
     sign_in(page, server.pages, token)
     within = f"/c/{rocket.competition}"
     sections = "bots", "announcements", "settings", "close", "report", "log"
@@ -173,6 +185,20 @@ def test_every_page_fits_a_phone(server, page, token, rocket):
     for path in "", "/new", "/accounts", "/roster", "/log", within, *(f"{within}/{each}" for each in deeper):
         assert page.goto(f"{server.pages}/admin{path}").ok
         assert fits_a_phone(page), path
+        for size in PHONE, {"width": 1024, "height": 700}:
+            page.set_viewport_size(size)
+            hidden = page.locator(".scroll").evaluate_all(
+                "all => all.map(box => box.scrollWidth - box.clientWidth)"
+            )
+            assert not any(hidden), (path, size)
+
+
+def test_the_first_tab_stop_skips_the_menus(server, plain_page):
+    page = plain_page
+    page.goto(f"{server.pages}/admin/roster")
+    for key in "Tab", "Enter", "Tab":
+        page.keyboard.press(key)
+    expect(page.get_by_label("Class list")).to_be_focused()
 
 
 def test_closing_and_reopening_are_shown_first(server, page, token, tmp_path):

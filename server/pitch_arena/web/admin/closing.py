@@ -11,6 +11,7 @@ from pitch_arena.launch.system import usable_cores
 from pitch_arena.store.competitions import games_counted
 from pitch_arena.text import counted
 from pitch_arena.web.admin import forms
+from pitch_arena.web.admin.accounts import members_by_account
 from pitch_arena.web.visits import Organiser, Router, Visit
 
 router = Router()
@@ -65,6 +66,7 @@ def _state(visit: Visit, name: str) -> dict[str, Any]:
         return {
             "competition": competition,
             "forecast": forecast(db, competition, usable_cores()),
+            "members": members_by_account(db, competition),
             "deadline_to_come": closing.deadline_to_come(db, competition),
             "played": games_counted(db, competition, "final"),
             "is_forced": closing.is_forced(db, competition),

@@ -48,6 +48,8 @@ def import_roster(visit: Organiser, file: Annotated[UploadFile | None, File()] =
     effects = [f"This adds {len(done.added):,} of the {len(roster.people):,} listed."]
     if course := visit.typed.get("competition"):
         effects.append(f"{course} gains {counted(done.enrolled, 'member')}.")
+    if sync and done.changes:
+        effects.append("It also makes the changes that are listed below: read them first.")
     fields = {name: value for name, value in visit.typed.items() if name != "token"}
     return forms.ask_first(
         visit,
@@ -71,7 +73,8 @@ def typed_columns(visit: Visit) -> dict[str, str]:
 
 def _choices(visit: Visit) -> dict[str, Any]:
     with visit.store.reading() as db:
-        return {"courses": {"": "None"} | {each.name: each.name for each in list_competitions(db, "hosted")}}
+        courses = {"": "None"} | {each.name: each.name for each in list_competitions(db, "hosted")}
+    return {"courses": courses, "largest_kb": _LARGEST // 1000}
 
 
 def _sent_file(visit: Visit, file: UploadFile | None) -> SheetFile:
@@ -83,7 +86,10 @@ def _sent_file(visit: Visit, file: UploadFile | None) -> SheetFile:
     if not content:
         raise Invalid("there is no file, or it is empty: choose the class list")
     if len(content) > _LARGEST:
-        raise Invalid(f"the file is over {_LARGEST // 1000} kB: use pitch user import")
+        raise Invalid(
+            f"the file is over {_LARGEST // 1000} kB, which is all that this page takes: delete the columns "
+            "other than names, ids, emails and groups, or run pitch user import on the server"
+        )
     return SheetFile((file.filename if file else visit.typed.get("file_name")) or "the file", content)
 
 
