@@ -24,7 +24,8 @@ def listed(items):
 def test_the_lines_give_each_view_and_result_as_the_record_has_it(tmp_path, data):
     bot = write_line_bot(tmp_path / "echo.py", each_line="print(line, end='', file=sys.stderr)")
     (record,), _ = play_match(tmp_path, bot, "steady", "--rules", "bicycle", "--players", 3, games=1)
-    heard = [line.split() for line in log_of(data, "echo").splitlines()]
+    # After a slow start, the log has a hint from the arena too.
+    heard = [line.split() for line in log_of(data, "echo").splitlines() if not line.startswith("[arena]")]
     heard = [(kind, dict(word.split("=") for word in words)) for kind, *words in heard]
     assert [kind for kind, _ in [*heard[:2], *heard[-2:]]] == ["hello", "rules", "hand_over", "game_over"]
     rules = {"players": "3", "teams": "0", "trump_any_time": "1", "low": "holder", "bank": "10"}
