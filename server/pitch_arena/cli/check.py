@@ -1,6 +1,5 @@
 """`pitch check`"""
 
-import asyncio
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +9,7 @@ from typing import Annotated
 import typer
 
 from pitch_arena.cli import options
+from pitch_arena.cli.interrupts import run_interruptibly
 from pitch_arena.cli.options import BOT_HELP
 from pitch_arena.cli.output import show
 from pitch_arena.engine.bot_pool import BotPool
@@ -80,7 +80,7 @@ def check(
                 return await suite.check(played, rule_sets, clock, allowance, pool, seed or "check")
 
         before = _write_times(played, folder)
-        report = asyncio.run(run())
+        report = run_interruptibly(run())
         findings = [*report.findings, *_writing(before, _write_times(played, folder))]
         if not allowance.is_binding and played.is_python and played.kind in ("file", "folder"):
             findings += _newer_syntax(played)

@@ -1,6 +1,5 @@
 """`pitch connect`"""
 
-import asyncio
 from contextlib import closing, suppress
 from functools import partial
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pitch_arena.cli import options
+from pitch_arena.cli.interrupts import run_interruptibly
 from pitch_arena.cli.options import BOT_HELP
 from pitch_arena.cli.output import say, show
 from pitch_arena.client.arena import calling
@@ -46,7 +46,8 @@ def connect(
     tell_what_counts = partial(_tell_what_counts, login, chosen)
     with closing(Log(log_path(new_run_folder(data_folder(data)), called))) as log:
         say(f"What the bot prints goes to {log.path}")
-        asyncio.run(RemoteStream(login, chosen, called, Relay(spec, log, say), say, tell_what_counts).play())
+        stream = RemoteStream(login, chosen, called, Relay(spec, log, say), say, tell_what_counts)
+        run_interruptibly(stream.play())
     say(f"{called} has left {chosen}.")
     tell_what_counts()
 

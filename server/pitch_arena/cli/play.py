@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from pitch_arena.cli import options
+from pitch_arena.cli.interrupts import run_interruptibly
 from pitch_arena.cli.options import BOT_HELP
 from pitch_arena.cli.output import say, show
 from pitch_arena.errors import UsageError
@@ -53,7 +54,7 @@ def play(
     if advisor or port is not None:
         raise UsageError("--advisor and --port are for a game in the browser: add --web")
     try:
-        asyncio.run(play_as_human(bots or [], rules, players, seed, record, folder, show))
+        run_interruptibly(play_as_human(bots or [], rules, players, seed, record, folder, show))
     except asyncio.CancelledError:
         say("\nYou left the table.")
 
@@ -86,5 +87,5 @@ def _play_in_browser(
         say(f"{describe_result(played.record)}\n{faults.summary()}".rstrip())
 
     with suppress(KeyboardInterrupt), record_file(record) as file, loaded_advisor(advisor) as advisor_class:
-        asyncio.run(serve_games(games, logs, Hints(advisor_class), port, on_ready, on_finish))
+        run_interruptibly(serve_games(games, logs, Hints(advisor_class), port, on_ready, on_finish))
     say("You left the table.")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 import gc
 import sys
 from collections.abc import Callable, Coroutine
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from pitch_arena.cli.interrupts import run_interruptibly
 from pitch_arena.cli.output import say
 from pitch_arena.local.run import Progress
 
@@ -25,7 +25,7 @@ def watch(play: Callable[[Progress], Coroutine[Any, Any, object]]) -> bool:
     display = _ProgressDisplay()
     gc.freeze()  # what was imported lives on, so neither collections nor the exit need walk it
     try:
-        asyncio.run(play(display.update))
+        run_interruptibly(play(display.update))
     except KeyboardInterrupt:
         return False
     finally:
@@ -79,4 +79,5 @@ class _ProgressDisplay:
         )
         bar.add_task("", total=planned, completed=played)
         bar.start()
+        bar.console.show_cursor()  # a second Ctrl-C would leave it hidden
         return bar

@@ -1,6 +1,5 @@
 """`pitch replay`"""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ import typer
 
 from pitch_arena.cli import options
 from pitch_arena.cli.html_option import check_page
+from pitch_arena.cli.interrupts import run_interruptibly
 from pitch_arena.cli.output import show
 from pitch_arena.errors import ArenaError, UsageError
 from pitch_arena.folders import data_folder
@@ -101,7 +101,7 @@ def _feed(record: GameRecord, seat: int, spec: BotSpec, debug: bool) -> None:
         return
     if debug:
         raise UsageError(f"{spec.name} is not a Python bot, so it has no Python debugger: leave out --pdb")
-    turns, printed = asyncio.run(feed_program(record, seat, spec))
+    turns, printed = run_interruptibly(feed_program(record, seat, spec))
     if printed:
         show(printed.rstrip())
     _show_turns(turns, record, seat, spec.name, debug=False)

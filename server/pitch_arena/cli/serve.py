@@ -1,6 +1,5 @@
 """`pitch serve`"""
 
-import asyncio
 import platform
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -11,6 +10,7 @@ import typer
 
 from pitch_arena.addresses import DEFAULT_PORT, DEFAULT_WEB_PORT, Address, SiteUrl
 from pitch_arena.cli import options, stores
+from pitch_arena.cli.interrupts import run_interruptibly
 from pitch_arena.cli.output import say, show
 from pitch_arena.engine.worker_pool import WorkerOptions
 from pitch_arena.errors import ArenaError, UsageError
@@ -111,7 +111,7 @@ def serve(
         elif no_sandbox:
             say("Warning: submitted code runs with all your rights, and can read the store and the deal key.")
         with suppress(KeyboardInterrupt):
-            asyncio.run(server.serve(machine, listening, opened))
+            run_interruptibly(server.serve(machine, listening, opened))
     say("Stopped. Every finished game is stored.")
 
 

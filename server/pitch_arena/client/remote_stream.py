@@ -42,7 +42,7 @@ class RemoteStream:
         self._is_connected = self._is_leaving = False
 
     async def play(self) -> None:
-        """The first cancellation finishes the games in play and then leaves. A second leaves at once."""
+        """When it is cancelled, it finishes the games in play and then leaves."""
         bot, stream = asyncio.create_task(self._relay.run()), asyncio.create_task(self._stay_connected())
         try:
             try:
