@@ -17,6 +17,7 @@ from pitch_bots.random_bot import RandomBot
 from pitch_bots.steady import Bold, Steady, Timid
 from pitch_sdk import DECK, Game, Rules
 from pitch_sdk.bot import seat_bot
+from pitch_sdk.client.settings import apply_settings
 from pitch_sdk.game import random_deals
 from pitch_sdk.testing import bidding_view, cards, playing_view
 from support.games import any_rules, play_game, positions, seeds
@@ -182,3 +183,36 @@ def test_a_subclass_may_use_the_name_chances_for_something_else():
 
     first, second = (play_game(Rules(max_hands=2), [bot, *[Steady] * 3], 1) for bot in (Master, Counting))
     assert [each.hand.played for each in first.history] == [each.hand.played for each in second.history]
+
+
+class Odds:
+    chances = 0.25
+
+
+class Counting:
+    def chances(self):
+        return 3
+
+
+def test_a_mixins_own_chances_is_not_hidden_by_masters():
+    class WithSetting(Master, Odds):
+        pass
+
+    class WithMethod(Master, Counting):
+        pass
+
+    assert (WithSetting().chances, WithMethod().chances()) == (0.25, 3)
+    apply_settings(WithSetting, ["chances=0.5"])
+    assert (WithSetting().chances, Odds.chances) == (0.5, 0.25)
+
+
+def test_a_subclass_plays_as_master_does_whatever_its_own_attributes_are_called():
+    class Mine(Master):
+        chances = _opponent_model = "mine"
+
+        def __init__(self):
+            super().__init__()
+            self._opponents = self._search_rng = ["mine"]
+
+    view = bidding_view("2H 3D 4C JS KS AS", rules=Rules(players=3))  # under which it searches
+    assert seat_bot(Mine, b"1").bid(view) == seat_bot(Master, b"1").bid(view)

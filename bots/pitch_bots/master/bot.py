@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from pitch_bots.master.opponent_model import OpponentModel
@@ -20,12 +22,21 @@ class Master(Advisor):
     samples = 112
     """How many deals a search samples. Counts, and never the clock, end it."""
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """In `class Mine(Master, Mixin)`, a `chances` of the mixin's that is not advice stays its own."""
+        super().__init_subclass__(**options)
+        owners = [base for base in cls.__mro__ if "chances" in vars(base)]
+        mixins = [base for base in owners if not issubclass(base, Advisor)]
+        if mixins and owners[0] is Master:
+            cls.chances = vars(mixins[0])["chances"]  # type: ignore[method-assign]
+
     def __init__(self) -> None:
-        self._search_rng: np.random.Generator | None = None
-        self._opponents: OpponentModel | None = None
+        # Two underscores keep these apart from any names that a subclass has.
+        self.__search_rng: np.random.Generator | None = None
+        self.__opponents: OpponentModel | None = None
 
     def bid(self, view: View) -> int:
-        self._opponent_model(view)
+        self.__opponent_model(view)
         if len(view.legal_bids) == 1:
             return view.legal_bids[0]
         return int(regrets(view).argmin()) if has_networks(view.rules) else self._search(view).best_bid()
@@ -44,17 +55,17 @@ class Master(Advisor):
     def chances(self, view: View) -> dict[int | Card, float]:
         """From a search of every legal move, on new deals each time."""
         rng = np.random.default_rng(self.rng.getrandbits(64))
-        search = Search(view, self._opponent_model(view), _ADVICE_SAMPLES * self.samples, rng)
+        search = Search(view, self.__opponent_model(view), _ADVICE_SAMPLES * self.samples, rng)
         return search.chances()
 
     def hand_over(self, result: HandResult) -> None:
-        if self._opponents:
-            self._opponents.learn(result)
+        if self.__opponents:
+            self.__opponents.learn(result)
 
-    def _opponent_model(self, view: View) -> OpponentModel:
-        self._opponents = self._opponents or OpponentModel(view.rules, view.seat)
-        return self._opponents
+    def __opponent_model(self, view: View) -> OpponentModel:
+        self.__opponents = self.__opponents or OpponentModel(view.rules, view.seat)
+        return self.__opponents
 
     def _search(self, view: View) -> Search:
-        self._search_rng = self._search_rng or np.random.default_rng(self.rng.getrandbits(64))
-        return Search(view, self._opponent_model(view), self.samples, self._search_rng)
+        self.__search_rng = self.__search_rng or np.random.default_rng(self.rng.getrandbits(64))
+        return Search(view, self.__opponent_model(view), self.samples, self.__search_rng)
