@@ -27,10 +27,10 @@ from pitch_arena.launch.languages import (
     language_of_folder,
     one_of,
 )
+from pitch_arena.launch.limits import MEGABYTE
 from pitch_arena.launch.single_file import files_of
 
 ENTRY_POINT: Final = "bot.py"
-MEGABYTE: Final = 1024 * 1024
 MAX_UPLOAD_BYTES: Final = 50 * MEGABYTE
 MAX_UNPACKED_BYTES: Final = 200 * MEGABYTE
 MAX_FILES: Final = 1000

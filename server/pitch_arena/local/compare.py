@@ -4,25 +4,23 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterator, Sequence
-from contextlib import aclosing
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, Literal
 
-from pitch_arena.engine.batch import Batch, play_batch
-from pitch_arena.engine.bot_pool import BotPool
+from pitch_arena.engine.batch import Batch
 from pitch_arena.errors import UsageError
 from pitch_arena.folders import data_folder
 from pitch_arena.launch.log import new_run_folder
 from pitch_arena.launch.spec import BotArgument, BotSpec, find_bots
 from pitch_arena.local.confidence import ConfidenceSequence
 from pitch_arena.local.faults import FaultLog
+from pitch_arena.local.match import playing
 from pitch_arena.local.run import (
     Progress,
     RulesArgument,
     checked_count,
-    checked_workers,
     no_progress,
     record_file,
     table_rules,
@@ -138,12 +136,8 @@ class ComparisonRun:
         progress: Progress = no_progress,
         workers: int | None = None,
     ) -> None:
-        batch = self._batch._replace(processes=checked_workers(workers, in_process))
         with record_file(record) as file:
-            async with (
-                BotPool(self._logs, in_process=in_process) as pool,
-                aclosing(play_batch(batch, pool)) as games,
-            ):
+            async with playing(self._batch, self._logs, in_process, workers) as games:
                 async for finished in games:
                     self._early.update({played.record.id: played for played in finished})
                     while pair := self._next_pair():

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 
 from pitch_arena.engine.batch import Batch, play_batch
@@ -28,7 +28,7 @@ from pitch_arena.pairings.keys import draw_seed, key_from_seed
 from pitch_arena.ratings.standings import load_model, standings
 from pitch_arena.ratings.tally import Tally
 from pitch_arena.records.codec import to_json
-from pitch_arena.records.record import GameRecord
+from pitch_arena.records.record import GameRecord, Played
 from pitch_arena.records.writing import RecordFile
 from pitch_arena.referee.clock import Clock
 from pitch_sdk import Rules
@@ -68,12 +68,8 @@ class Match:
         progress: Progress = no_progress,
         workers: int | None = None,
     ) -> None:
-        batch = self._batch._replace(processes=checked_workers(workers, in_process))
         with record_file(record) as file, _InOrder(file) as records:
-            async with (
-                BotPool(self._logs, in_process=in_process, while_starting=load_model) as pool,
-                aclosing(play_batch(batch, pool)) as games,
-            ):
+            async with playing(self._batch, self._logs, in_process, workers, load_model) as games:
                 async for finished in games:
                     for played in finished:
                         self._tally.add(played.record.result())
@@ -85,6 +81,23 @@ class Match:
     def results(self) -> Results:
         """Of the games played so far."""
         return Results(standings(self._tally), self.seed, self._faults.summary())
+
+
+@asynccontextmanager
+async def playing(
+    batch: Batch,
+    logs: Path,
+    in_process: bool,
+    workers: int | None,
+    while_starting: Callable[[], object] | None = None,
+) -> AsyncIterator[AsyncIterator[list[Played]]]:
+    """The games as they end. Leaving the block calls off the rest, and ends the bots."""
+    batch = batch._replace(processes=checked_workers(workers, in_process))
+    async with (
+        BotPool(logs, in_process=in_process, while_starting=while_starting) as pool,
+        aclosing(play_batch(batch, pool)) as games,
+    ):
+        yield games
 
 
 def fill_seats(bots: Sequence[BotSpec], rules: Rules, partners: bool = True) -> list[BotSpec]:

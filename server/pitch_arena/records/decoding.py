@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from pitch_arena.errors import ArenaError
 
-MEGABYTE = 2**20
-LONGEST_LINE = 16 * MEGABYTE
+_LONGEST_LINE_MB = 16
+LONGEST_LINE = _LONGEST_LINE_MB * 2**20
 
 _GZIP_MARK = b"\x1f\x8b"
 _ZIP_AND_XLS_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -64,7 +64,7 @@ def read_lines(path: Path | str) -> Iterator[str]:
             size = len(line) if line.isascii() else len(line.encode(errors="replace"))
             if size - line.endswith("\n") > LONGEST_LINE:
                 raise ArenaError(
-                    f"{path}:{number}: the line is over {LONGEST_LINE // MEGABYTE} MB long: "
+                    f"{path}:{number}: the line is over {_LONGEST_LINE_MB} MB long: "
                     "check that it is the right file, with one entry a line"
                 )
             yield line if line.isascii() else _decoded_line(line)

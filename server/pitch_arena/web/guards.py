@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable
 from fastapi import Request, Response
 
 from pitch_arena.addresses import PORT_HEADER, SiteUrl
-from pitch_arena.launch.archive import MAX_UPLOAD_BYTES, MEGABYTE
+from pitch_arena.launch.archive import MAX_UPLOAD_BYTES
+from pitch_arena.launch.limits import MEGABYTE
 from pitch_arena.web.error_pages import error_page
 from pitch_arena.web.visits import SESSION_COOKIE
 
