@@ -7,7 +7,7 @@ from urllib.request import urlopen
 import pytest
 
 from support.bots import write_bot
-from support.commands import start_pitch, wait_until
+from support.commands import pitch_json, start_pitch, wait_until
 
 
 def counting(entrant):
@@ -179,3 +179,12 @@ def test_only_the_latest_versions_logs_are_kept_and_that_of_the_one_in_play(serv
         ann.run("submit", write_bot(tmp_path / "many.py", top=f"({number}"), status=1)
     kept = server.data.glob("logs/hosted/*-many@*.log")
     assert sorted(path.stem.partition("@")[2] for path in kept) == list("134567")
+
+
+@pytest.mark.parametrize("options", [(), ("--sequential",)])
+def test_a_server_gives_a_local_tournaments_standings_as_its_store_does(server, options):
+    name = f"league{len(options)}"
+    server.organise("tournament", "steady", "bold", "timid", "--players", 3, "--name", name, "--in-process")
+    over_rpc = pitch_json("ratings", name, "--server", server.address, *options)
+    assert over_rpc == server.ask("ratings", name, *options)
+    assert (over_rpc["seats"], over_rpc["par"]) == (3, pytest.approx(1 / 3, abs=0.001))

@@ -90,7 +90,8 @@ def _of_server(
         figures = Details(map(from_json, arena.games())) if details else None
         if not sequential:
             return *arena.standings(), figures
-        state = arena.competition().state
+        hosted = arena.hosted_competition()
+        state = hosted.state if hosted else "local"
         if state == "final":
             raise ArenaError(f"{arena.name} is playing its final: use --sequential once it has closed")
         table, notes = arena.standings()

@@ -73,14 +73,20 @@ class Arena:
                 return Standings(page.games, tuple(map(_row, bots)), (), rules), notes
             request.competition, request.page_token = page.competition, page.next_page_token
 
-    def _rules(self) -> Rules | None:
-        """None for a local tournament, of which a server gives only the results."""
+    def hosted_competition(self) -> wire.Competition | None:
+        """None for a local tournament, of which a server gives only the standings and the games."""
         try:
-            return rules_and_clock(self.competition())[0]
+            return self.competition()
         except grpc.RpcError as error:
             if error.code() != grpc.StatusCode.NOT_FOUND:
                 raise
             return None
+
+    def _rules(self) -> Rules | None:
+        if competition := self.hosted_competition():
+            return rules_and_clock(competition)[0]
+        first = self._stub.ListGames(wire.ListGamesRequest(competition=self.name, page_size=1), _SECONDS)
+        return from_json(first.records[0]).rules if first.records else None
 
     def amendments(self) -> list[str]:
         request = wire.GetStandingsRequest(competition=self.name, page_size=1)
