@@ -14,7 +14,7 @@ from sqlalchemy import Connection, select
 from pitch_arena.ratings.standings import Row, Standings, standings
 from pitch_arena.ratings.tally import Tally
 from pitch_arena.store.bots import list_bots
-from pitch_arena.store.competitions import Competition, Stage, change_competition
+from pitch_arena.store.competitions import Competition, Stage, change_competition, games_counted
 from pitch_arena.store.database import Store
 from pitch_arena.store.failures import StoreError
 from pitch_arena.store.tables import old_ratings, ratings, snapshots, stage_totals
@@ -138,6 +138,8 @@ def _keep(db: Connection, competition: Competition, stage: Stage, table: Standin
     ours = in_stage(ratings, competition, stage)
     if (db.scalar(select(ratings.c.changes).where(ours)) or 0) >= changes:
         return  # another process was quicker
+    if _is_void(db, competition, stage, table):
+        return
     key = {"competition_id": competition.id, "stage": stage}
     db.execute(ratings.delete().where(ours))
     db.execute(ratings.insert().values(**key, changes=changes, standings=asdict(table)))
@@ -149,6 +151,13 @@ def _keep(db: Connection, competition: Competition, stage: Stage, table: Standin
             "ratings": msgspec.json.encode(skills).decode(),
         }
         db.execute(snapshots.insert().values(**key, **snapshot))
+
+
+def _is_void(db: Connection, competition: Competition, stage: Stage, table: Standings) -> bool:
+    """Whether, while it was worked out, games stopped counting or a bot was struck out or erased."""
+    labels = {bot.label for bot in list_bots(db, competition) if bot.state != "struck"}
+    has_lost_games = games_counted(db, competition, stage) < table.games
+    return has_lost_games or any(row.name not in labels for row in table.rows)
 
 
 def _make_room_for_snapshot(db: Connection, competition: Competition, stage: Stage, games: int) -> bool:
