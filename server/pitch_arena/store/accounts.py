@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
+from pitch_arena.store.columns import is_storable
 from pitch_arena.store.tables import accounts, invites, people
 
 
@@ -34,7 +35,7 @@ def add_account(
 
 
 def account_named(db: Connection, folded: str) -> Account | None:
-    return next(iter(_where(db, accounts.c.folded == folded)), None)
+    return next(iter(_where(db, accounts.c.folded == folded)), None) if is_storable(folded) else None
 
 
 def accounts_with_tokens(db: Connection, token_hashes: list[str]) -> list[Account]:
