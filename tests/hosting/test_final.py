@@ -3,10 +3,13 @@
 import json
 import shutil
 from collections import Counter
+from types import SimpleNamespace
 from urllib.request import urlopen
 
 import pytest
 
+from pitch_arena.hosting import final
+from pitch_arena.hosting.closing import begin_closing, is_forced
 from pitch_arena.hosting.final import _plan
 from pitch_arena.pairings.keys import key_hash
 from pitch_arena.records.reading import read_records
@@ -15,6 +18,7 @@ from pitch_arena.store.database import Store
 from pitch_arena.store.id_secrets import published_id_secrets
 from pitch_sdk import Rules
 from support.bots import write_bot
+from support.classes import Class
 from support.commands import pitch, pitch_json, wait_until
 from support.servers import Server, needs_sandbox
 
@@ -184,3 +188,33 @@ def test_the_rules_can_change_until_someone_has_entered_and_the_ladder_starts_af
     assert "steady-3" not in server.rows(cup)
     server.entrant(cup).run("submit", write_bot(tmp_path / "first.py"))
     assert "rules are fixed" in server.organise("competition", "edit", cup, "--players", 4, status=1).stderr
+
+
+def test_a_final_that_is_too_long_to_plan_is_shortened_and_says_so(data, monkeypatch):
+    monkeypatch.setattr(final, "MOST_GAMES", 600)
+    course = Class(data)
+    assert "will be shortened" in pitch("competition", "edit", "spring", "--final-games", 10**7).stderr
+    for name in "abcdefgh":
+        pitch("user", "add", name)
+        course.enter(name, name)
+    foreseen = pitch("competition", "close", "spring", "--dry-run").stdout
+    assert "8 bots, 600 games" in foreseen and "shorter than was asked" in foreseen
+
+    with course.writing() as (db, competition):
+        final.choose_finalists(db, begin_closing(db, competition))
+        assert len(final.recount(db, competition)) == 600
+        monkeypatch.setattr(final, "MOST_GAMES", 100)  # as for a long final that an older version planned
+        final.choose_finalists(db, competition)
+        assert len(final.recount(db, competition)) == 600
+    assert "final_games from 10000000 to 300" in pitch("competition", "log", "spring").stdout
+
+
+def test_agreeing_to_close_early_ends_extensions_but_does_not_give_up_on_remote_bots(data, monkeypatch):
+    course = Class(data, "--deadline", "2999-01-01 UTC")
+    pitch("user", "add", "ann")
+    pitch("competition", "extend", "spring", "ann", "2999-02-01 UTC")
+    terminal = SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr("pitch_arena.cli.competition.closing.sys", terminal)
+    pitch("competition", "close", "spring", "--no-wait", input="y\n")
+    with course.writing() as (db, competition):
+        assert (competition.state, is_forced(db, competition)) == ("final", False)

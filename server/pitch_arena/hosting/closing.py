@@ -33,16 +33,21 @@ def deadline_to_come(db: Connection, competition: Competition) -> datetime | Non
 
 
 def begin_closing(
-    db: Connection, competition: Competition, force: bool = False, by: str = COMMAND_LINE
+    db: Connection,
+    competition: Competition,
+    force: bool = False,
+    by: str = COMMAND_LINE,
+    *,
+    ends_extensions: bool = False,
 ) -> Competition:
     """Stop submissions and the ladder. Whoever schedules games plays the final.
 
-    `force` cuts extensions short, and has the final go on without remote bots that are away.
+    `force` ends extensions too, and has the final go on without remote bots that are away.
     """
     signal_change(db)
     if competition.state == "open":
         deadline = deadline_to_come(db, competition)
-        if deadline and deadline != competition.deadline and not force:
+        if deadline and deadline != competition.deadline and not (force or ends_extensions):
             raise NotNow(
                 f"an extension runs until {format_time(deadline)}: wait for it, or close with --force"
             )

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from pitch_arena.hosting.announcements import describe
+from pitch_arena.hosting.final import MOST_GAMES
 from pitch_arena.hosting.house_bots import house_field
 from pitch_arena.hosting.membership import settle_guests
 from pitch_arena.hosting.refusals import Invalid, NotFound, NotNow, Taken
@@ -99,6 +100,8 @@ def configure(
         settings=asdict(terms),
         deadline=parse_deadline(wanted.deadline, warn) if wanted.deadline else competition.deadline,
     )
+    if terms.final_games > MOST_GAMES:  # even one table would be too many
+        warn(f"A final has at most about {MOST_GAMES:,} games in all, so this one will be shortened.")
     if wanted.description is None or differences(competition, edited):
         changes = {name: getattr(edited, name) for name in ("rules", "clock", "settings", "deadline")}
         was_members_only = Terms.of(competition).members_only

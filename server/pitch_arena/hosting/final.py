@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,16 +17,21 @@ from pitch_arena.hosting.terms import Terms
 from pitch_arena.pairings.round_robin import planned_games, round_robin, topped_up
 from pitch_arena.pairings.seating import Seating
 from pitch_arena.referee.mean_limit import MOVES_A_GAME
+from pitch_arena.store.actions import log_action
 from pitch_arena.store.bots import StoredBot, add_bot, list_bots
 from pitch_arena.store.competitions import Competition, change_competition, competition_named
 from pitch_arena.store.games import final_games
 from pitch_arena.store.people import all_people
 from pitch_arena.store.recounting import set_counted
+from pitch_arena.store.signals import SERVER
 from pitch_arena.store.submissions import finalist_ids, set_finalists
 from pitch_arena.store.totals import bot_ids, mean_move_times
 from pitch_arena.text import counted
 from pitch_sdk import Rules
 
+MOST_GAMES = 250_000
+"""In a whole final. Its plan is held in memory, and is gone through while other writers wait."""
+_WHY_SHORTER = f"as a final has at most about {MOST_GAMES:,} games"
 _REFEREE_SECONDS_A_MOVE = 30e-6
 
 
@@ -36,6 +42,7 @@ class Forecast(NamedTuple):
     seconds: float
     margin: float
     """Half the width of a 95% interval for a win rate near par."""
+    is_shortened: bool = False
 
     @property
     def warning(self) -> str:
@@ -52,32 +59,37 @@ class Forecast(NamedTuple):
         return (
             f"The final: {counted(len(self.field), 'bot')}, {counted(self.games, 'game')}, about {duration} "
             f"on this machine. Win rates will be known to ± {self.margin * 100:.1f} points (95%)."
-        )
+        ) + f" It is shorter than was asked for, {_WHY_SHORTER}." * self.is_shortened
 
 
 def forecast(db: Connection, competition: Competition, cores: int) -> Forecast:
     found, rules = entries(db, competition), competition.rules
     field = current_field(db, competition) or _filled(db, competition, _entrants(found))
-    games = _length(field, rules, Terms.of(competition).final_games)
+    games_each = _games_each(competition, field)
+    games = _length(field, rules, games_each)
     measured = mean_move_times(db, competition, "ladder")
     limit = Terms.of(competition).mean_move_time
     move = sum(min(measured.get(bot, limit), limit) for bot in field) / len(field)
     moves = games * rules.players * MOVES_A_GAME
     seconds = moves * (_REFEREE_SECONDS_A_MOVE + move / min(cores, len(field)))
     par, each = 1 / rules.sides, games * rules.players / len(field)
-    return Forecast(
-        _noting_revoked(db, found), field, games, seconds, 1.96 * math.sqrt(par * (1 - par) / each)
-    )
+    margin = 1.96 * math.sqrt(par * (1 - par) / each)
+    is_shortened = games_each < Terms.of(competition).final_games
+    return Forecast(_noting_revoked(db, found), field, games, seconds, margin, is_shortened)
 
 
 def choose_finalists(db: Connection, competition: Competition) -> None:
     """They are chosen once for each close."""
-    if competition_named(db, competition.name).state == "final" and not finalist_ids(db, competition):
+    competition = competition_named(db, competition.name)
+    if competition.state != "final":
+        return
+    if not finalist_ids(db, competition):
         field = _filled(db, competition, _entrants(entries(db, competition)))
         ids = bot_ids(db, competition)
         set_finalists(
             db, competition, [ids.get(label) or add_bot(db, competition, label).id for label in field]
         )
+    _shorten_if_too_long(db, competition)
 
 
 def current_field(db: Connection, competition: Competition) -> list[str]:
@@ -86,16 +98,23 @@ def current_field(db: Connection, competition: Competition) -> list[str]:
     return _filled(db, competition, staying) if finalist_ids(db, competition) else []
 
 
+def planned_tables(db: Connection, competition: Competition) -> list[Seating]:
+    """A large field's take long to work out, so call this before `recount`, which finds them cached."""
+    competition = competition_named(db, competition.name)
+    if not (finalists := tuple([bot.label for bot in _finalists(db, competition)])):
+        return []
+    field = tuple(current_field(db, competition))
+    return _plan(finalists, field, competition.rules, Terms.of(competition).final_games)
+
+
 def recount(db: Connection, competition: Competition) -> list[Seating]:
     """Count just the games that the plan has a place for, and return the tables that it still lacks.
 
     The plan depends only on who is struck out, so undoing a strike brings back the result as it was. It goes
     by seats, since a game that was cut off gets a new id.
     """
-    if not (finalists := tuple([bot.label for bot in _finalists(db, competition)])):
+    if not (plan := planned_tables(db, competition)):
         return []
-    field, games_each = tuple(current_field(db, competition)), Terms.of(competition).final_games
-    plan = _plan(finalists, field, competition.rules, games_each)
     lacking = Counter(plan)
     to_add: list[int] = []
     to_remove: list[int] = []
@@ -115,6 +134,23 @@ def _plan(finalists: tuple[str, ...], field: tuple[str, ...], rules: Rules, game
     """The finalists' round robin, with other games in place of those that a strike took away."""
     tables = round_robin(finalists, rules, games=_length(finalists, rules, games_each))
     return topped_up(list(filter(set(field).issuperset, tables)), field, rules, games_each)
+
+
+def _games_each(competition: Competition, field: Sequence[str]) -> int:
+    """A final that has been planned keeps its length, or its stored games would stop counting."""
+    asked = Terms.of(competition).final_games
+    if competition.planned_games or competition.closed_at:
+        return asked
+    return min(asked, MOST_GAMES * competition.rules.players // len(field))
+
+
+def _shorten_if_too_long(db: Connection, competition: Competition) -> None:
+    terms = Terms.of(competition)
+    games_each = _games_each(competition, [bot.label for bot in _finalists(db, competition)])
+    if games_each < terms.final_games:
+        change_competition(db, competition, settings=asdict(replace(terms, final_games=games_each)))
+        summary = f"changed final_games from {terms.final_games} to {games_each}, {_WHY_SHORTER}"
+        log_action(db, competition, SERVER, "edit", summary)
 
 
 def _finalists(db: Connection, competition: Competition) -> list[StoredBot]:

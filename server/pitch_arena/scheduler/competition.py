@@ -93,6 +93,7 @@ class RunningCompetition:
     async def play_final(self) -> None:
         await self._await_remotes_after_a_restart()
         await self._store.write(final.choose_finalists, self.competition)
+        await self._store.read(final.planned_tables, self.competition)
         name = self.competition.name
         while tables := await self._store.write(final.recount, self.competition):
             specs, field = await self._runner.specs(self.competition), sorted(set().union(*tables))

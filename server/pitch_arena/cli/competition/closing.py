@@ -70,10 +70,11 @@ def close(
             say(f"Warning: {coming.warning}")
         if dry_run:
             return _print_forecast(coming, style)
-        if deadline and not force and sys.stdin.isatty():
-            force = typer.confirm("Close it now?", abort=True, err=True)
+        if is_asked := bool(deadline and not force and sys.stdin.isatty()):
+            typer.confirm("Close it now?", abort=True, err=True)
         with store.writing() as connection:
-            closing.begin_closing(connection, competitions.find_hosted(connection, name), force)
+            competition = competitions.find_hosted(connection, name)
+            closing.begin_closing(connection, competition, force, ends_extensions=is_asked)
         play_final(store, competition, data, no_sandbox, wait, style)
     return say(f"\nThe deal key, for pitch verify --key: {competition.key.hex()}")
 
