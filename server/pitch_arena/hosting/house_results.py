@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from pitch_arena.hosting.damaged_uploads import DAMAGED
 from pitch_arena.hosting.selection import Entry
 from pitch_arena.hosting.terms import Terms
 from pitch_arena.local.confidence import ConfidenceSequence
@@ -89,7 +90,7 @@ class HouseResults:
     def points(self, entry: Entry) -> float | None:
         """None if that cannot be told yet, or at all, as for a remote bot."""
         bot, verdicts = entry.submission, self.verdicts(entry)
-        if not self.references or (bot and (bot.remote or bot.state == "checking")):
+        if not self.references or (bot and (bot.remote or bot.state == "checking" or bot.reason == DAMAGED)):
             return None
         if not entry.left_out and len(verdicts) < len(self.references):
             return None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from pitch_arena.hosting.damaged_uploads import DAMAGED
 from pitch_arena.hosting.house_results import HouseResults, Verdict
 from pitch_arena.hosting.refusals import NotFound
 from pitch_arena.hosting.selection import Entry, entry_of
@@ -41,7 +42,9 @@ class OwnGrade(NamedTuple):
         bot, most = self.entry.submission, as_points(sum(each.points for each in self.results.references))
         if bot and bot.remote:
             return "A remote bot cannot play for points: submit its code."
-        if not bot or self.entry.left_out:
+        if bot and bot.reason == DAMAGED:
+            return f"{bot.label} cannot be graded yet: {DAMAGED}."
+        if not bot or (self.entry.left_out and self.points is not None):
             return f"No bot of yours counts, so you have none of the {most} points."
         if self.points is None:
             is_coming = self.results.is_practice and self.results.competition.state == "open"

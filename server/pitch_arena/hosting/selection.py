@@ -69,7 +69,11 @@ def what_counts(db: Connection, competition: Competition, account: Account) -> s
         else f"{each.label} is {each.state}, so it does not count."
         for each in passed_over.values()
     ]
-    return " ".join([verdict if order else f"No bot counts for {account.name}.", *notes])
+    if order:
+        return " ".join([verdict, *notes])
+    if any(each.state == "checking" for each in passed_over.values()):
+        return " ".join(notes)
+    return " ".join([f"No bot counts for {account.name}.", *notes])
 
 
 def what_counts_for_owner(db: Connection, competition: Competition, label: str) -> str:

@@ -22,7 +22,7 @@ from pitch_arena.hosting.times import format_time, start_of_today
 from pitch_arena.launch.archive import check_upload_size, content_hash, inspect
 from pitch_arena.names import folded, quoted
 from pitch_arena.store import submissions
-from pitch_arena.store.accounts import Account
+from pitch_arena.store.accounts import Account, account_named
 from pitch_arena.store.actions import COMMAND_LINE, log_action
 from pitch_arena.store.allowances import deadline_for
 from pitch_arena.store.bots import StoredBot, add_bot, find_versions, set_bot_state
@@ -67,6 +67,7 @@ def submit_upload(
     language = inspect(archive).language
     with store.writing() as db:
         competition = find_hosted(db, competition.name)  # as it is now that nobody else can write
+        _require_still_in_use(db, account)
         admit_upload(db, competition, account, name, len(archive), arrived)
         admit_language(db, competition, language)
         return accept_upload(db, competition, account, name, archive, arrived)
@@ -143,10 +144,10 @@ def settle_check(
     bot = add_bot(
         db,
         competition,
-        submission.name,
-        version=submission.version,
-        owner=submission.owner,
-        remote=submission.remote,
+        current.name,
+        version=current.version,
+        owner=current.owner,  # it may have gone to a team during the check
+        remote=current.remote,
     )
     _replace_others(db, competition, preferred[0] if preferred else submission)
     return submissions.change_submission(db, submission, state="active", report=report, bot_id=bot.id)
@@ -269,6 +270,13 @@ def _replace_others(db: Connection, competition: Competition, staying: Submissio
     for bot in find_versions(db, competition, staying.name):
         if bot.is_current and bot.label != staying.label:
             set_bot_state(db, bot, "replaced", f"replaced by version {staying.version}")
+
+
+def _require_still_in_use(db: Connection, account: Account) -> None:
+    """While an upload arrives, its author may be erased, or moved to another team's account."""
+    now = account_named(db, folded(account.name))
+    if not now or now.id != account.id or now.is_retired:
+        raise NotNow("your account was changed during the upload, so nothing was stored: submit again")
 
 
 def _admit_name(db: Connection, competition: Competition, account: Account, name: str) -> str:

@@ -63,4 +63,4 @@ def submit(
         outcome = what_counts(connection, competition, account)
     show(f"Stored {submission.label} for {account.name}. {outcome}")
     if submission.state == "checking":
-        show("The server checks it: see pitch competition close --dry-run.")
+        show(f"A running server checks it: see pitch competition close {competition.name} --dry-run")
