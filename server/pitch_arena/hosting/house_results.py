@@ -25,6 +25,8 @@ from pitch_arena.store.references import Reference, as_points, references_in
 from pitch_arena.store.submissions import Submission
 
 MOST_ROUNDS = 5
+MOST_GAMES_ON_A_SERVER = 20_000
+"""In a round, since it is dealt at once and all its games are held in memory."""
 
 
 class Round(NamedTuple):
@@ -53,6 +55,8 @@ class HouseResults:
         self, db: Connection, competition: Competition, table: HouseTable, is_practice: bool = False
     ) -> None:
         """Practice is one round, on deals of its own."""
+        if is_practice:  # a server plays it, at a table that a command may have set
+            table = table._replace(games=min(table.games, MOST_GAMES_ON_A_SERVER))
         self.competition, self.table, self.is_practice = competition, table, is_practice
         self.references = references_in(db, competition)
         self.opponents = list(islice(cycle(table.against), competition.rules.sides - 1))

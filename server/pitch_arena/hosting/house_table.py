@@ -17,7 +17,7 @@ from pitch_arena.errors import ArenaError
 from pitch_arena.hosting.archive_cache import ArchiveCache, LanguageUnavailable
 from pitch_arena.hosting.damaged_uploads import DamagedUpload, stored_code
 from pitch_arena.hosting.host import Host
-from pitch_arena.hosting.house_results import HouseResults, Round
+from pitch_arena.hosting.house_results import MOST_GAMES_ON_A_SERVER, HouseResults, Round
 from pitch_arena.hosting.refusals import Invalid
 from pitch_arena.hosting.selection import entries
 from pitch_arena.hosting.terms import Terms
@@ -38,7 +38,6 @@ from pitch_arena.store.submissions import Submission
 from pitch_arena.text import counted
 
 _MOST_FORFEITS = 0.1  # of a reference's games
-_MOST_ASKED = 20_000  # the server deals a round at once, and holds all its games in memory
 
 
 def request_house_table(
@@ -46,9 +45,10 @@ def request_house_table(
 ) -> None:
     """Have the server play whoever has no score at it yet, in place of any table asked for before."""
     _check(competition, table)
-    if table.games > _MOST_ASKED:
+    if table.games > MOST_GAMES_ON_A_SERVER:
         raise Invalid(
-            f"the server cannot play {table.games:,} games for each bot: give up to {_MOST_ASKED:,}"
+            f"the server cannot play {table.games:,} games for each bot: "
+            f"give up to {MOST_GAMES_ON_A_SERVER:,}"
         )
     is_needed = bool(yet_to_play(db, competition, table))
     house_tables.set_request(db, HouseRequest(competition.id, table, is_waiting=is_needed))
