@@ -134,6 +134,17 @@ def test_a_file_that_is_too_large_is_refused_before_it_is_sent(ann, page, tmp_pa
     assert "may be 50 MB" in page.get_by_label("File").evaluate("field => field.validationMessage")
 
 
+def test_without_scripts_a_file_that_is_too_large_gets_a_page_that_says_so(server, cup, browser, tmp_path):
+    with (tmp_path / "big.zip").open("wb") as file:
+        file.truncate(2 * MAX_UPLOAD_BYTES)
+    with new_window(browser, java_script_enabled=False) as window:
+        sign_in(page := window.new_page(), server.pages, server.entrant(cup).token)
+        page.goto(f"{server.pages}/c/{cup}/submit")
+        page.get_by_label("File").set_input_files(tmp_path / "big.zip")
+        press(page, "Upload")
+        expect(page.locator("main")).to_contain_text("That is 100.0 MB, and an upload may be 50 MB")
+
+
 def test_without_scripts_one_submits_challenges_selects_withdraws_and_renews_a_token(server, cup, browser):
     ann, window = server.entrant(cup, "plain"), new_window(browser, java_script_enabled=False)
     sign_in(page := window.new_page(), server.pages, ann.token)

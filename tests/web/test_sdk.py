@@ -5,6 +5,7 @@ import io
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import zipfile
@@ -15,6 +16,7 @@ import pytest
 import pitch_sdk
 from pitch_sdk import Rules, View
 from support.browser import http_client
+from support.commands import pitch, start_pitch
 from support.installing import lend_requirements, run
 
 
@@ -46,6 +48,20 @@ def test_the_entry_pages_commands_work_for_one_with_a_token_and_a_second_with_an
         for program, *arguments in pasted(server, cup)[1:]:
             said = run(installed / program, *arguments, **options)
         assert f"is {bot}." in said
+
+
+def test_where_only_remote_bots_may_enter_the_pages_commands_connect_one(server, tmp_path, monkeypatch):
+    cup = server.competition("--takes", "remote")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    _, new, login, connect = (words[1:] for words in pasted(server, cup))
+    pitch(*new, cwd=tmp_path)
+    pitch(*login, env={}, input=server.entrant(cup, "Far away").token)
+    remote = start_pitch(*connect, cwd=tmp_path)
+    try:
+        server.await_games(cup, "Far-away", 4)
+    finally:
+        remote.send_signal(signal.SIGINT)
+        remote.communicate()
 
 
 def test_a_server_that_was_installed_from_the_wheel_hands_out_the_same_wheel(server, installed, tmp_path):
