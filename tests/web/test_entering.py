@@ -143,6 +143,7 @@ def test_without_scripts_a_file_that_is_too_large_gets_a_page_that_says_so(serve
         page.get_by_label("File").set_input_files(tmp_path / "big.zip")
         press(page, "Upload")
         expect(page.locator("main")).to_contain_text("That is 100.0 MB, and an upload may be 50 MB")
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
 def test_without_scripts_one_submits_challenges_selects_withdraws_and_renews_a_token(server, cup, browser):

@@ -23,15 +23,15 @@ _TITLES = {
 }
 
 
-def error_page(request: Request, status: int, reason: str, visit: Visit | None = None) -> Response:
-    title = _TITLES.get(status, HTTPStatus(status).phrase)
-    return (visit or Visit(request, None, {})).page("error.html", status, title=title, reason=reason)
+def error_page(request: Request, status: int, reason: str) -> Response:
+    """It reads the store to learn who is signed in, or they would seem to have been signed out."""
+    return _page(_visit(request), status, reason)
 
 
 def add_error_pages(app: FastAPI) -> None:
     @app.exception_handler(ArenaError)
     def refused(request: Request, error: ArenaError) -> Response:
-        return error_page(request, status_of(error), str(error), _visit(request))
+        return error_page(request, status_of(error), str(error))
 
     @app.exception_handler(HTTPException)
     def unknown(request: Request, error: HTTPException) -> Response:
@@ -40,23 +40,28 @@ def add_error_pages(app: FastAPI) -> None:
             path, mark, query = visit.here.partition("?")
             return visit.redirect(visit.url("/" + path.strip("/")) + mark + query)
         reasons = {404: "There is no page at this address", 405: "This address does not take such a request"}
-        return error_page(request, error.status_code, reasons.get(error.status_code, error.detail), visit)
+        return _page(visit, error.status_code, reasons.get(error.status_code, error.detail))
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
         location = error.errors()[0]["loc"]
         name = location[-1]
         if location[0] == "body":
-            return error_page(request, 400, f"The form's {name} is missing or impossible", _visit(request))
-        return error_page(request, 404, f"The address has an impossible {name}", _visit(request))
+            return error_page(request, 400, f"The form's {name} is missing or impossible")
+        return error_page(request, 404, f"The address has an impossible {name}")
 
     @app.exception_handler(StoreError)
     def unavailable(request: Request, _: StoreError) -> Response:
-        return error_page(request, 503, "The store cannot be used just now")
+        return _page(Visit(request, None, {}), 503, "The store cannot be used just now")
 
     @app.exception_handler(ClientDisconnect)
     def abandoned(request: Request, _: ClientDisconnect) -> Response:
         return error_page(request, 400, "The form did not arrive whole")
+
+
+def _page(visit: Visit, status: int, reason: str) -> Response:
+    title = _TITLES.get(status, HTTPStatus(status).phrase)
+    return visit.page("error.html", status, title=title, reason=reason)
 
 
 def _visit(request: Request) -> Visit:

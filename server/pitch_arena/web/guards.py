@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from pitch_arena.addresses import PORT_HEADER, SiteUrl
 from pitch_arena.launch.archive import MAX_UPLOAD_BYTES
@@ -26,7 +27,8 @@ SECURITY_HEADERS = {
 
 async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
     _remove_prefix(request)
-    response = _refusal(request) or await answer(request)
+    refusal = _refusal(request)
+    response = await (run_in_threadpool(error_page, request, *refusal) if refusal else answer(request))
     response.headers.update(SECURITY_HEADERS)
     response.headers[PORT_HEADER] = request.app.state.site.arena.rpartition(":")[2]
     is_personal = request.method == "POST" or SESSION_COOKIE in request.cookies
@@ -42,18 +44,19 @@ def _remove_prefix(request: Request) -> None:
         request.scope["path"] = path.removeprefix(prefix) or "/"
 
 
-def _refusal(request: Request) -> Response | None:
+def _refusal(request: Request) -> tuple[int, str] | None:
+    """Its status and its reason."""
     if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:  # PostgreSQL refuses it
-        return error_page(request, 404, "No name has that character in it")
+        return 404, "No name has that character in it"
     if request.method in ("GET", "HEAD"):
         return None
     if is_cross_site(request, request.app.state.site.public_url):
-        return error_page(request, 403, "That form came from another site, so nothing was done")
+        return 403, "That form came from another site, so nothing was done"
     if "transfer-encoding" in request.headers:
-        return error_page(request, 411, "A form must say how long it is, with Content-Length")
+        return 411, "A form must say how long it is, with Content-Length"
     if (size := int(request.headers.get("content-length", 0))) > LARGEST_FORM:
         sizes = f"That is {size / MEGABYTE:,.1f} MB, and an upload may be {MAX_UPLOAD_BYTES // MEGABYTE} MB"
-        return error_page(request, 413, f"{sizes}: go back, and send a smaller one")
+        return 413, f"{sizes}: go back, and send a smaller one"
     return None
 
 
