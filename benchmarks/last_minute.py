@@ -1,6 +1,8 @@
 """A class submits from its browsers in the last minute, while the ladder plays and a visitor reads pages."""
 
 import argparse
+import random
+import re
 import statistics
 import sys
 import tempfile
@@ -15,7 +17,6 @@ from support.commands import wait_until
 from support.servers import Server
 
 SLOWEST_PAGE = 1.0
-REFRESH_SECONDS = 3  # as site.js
 SPARE_SECONDS = 2
 
 
@@ -55,8 +56,8 @@ def measure(server: Server, count: int, seconds: int) -> bool:
         uploads.append(reply.elapsed.total_seconds())
         if reply.status_code != 303:
             return False
-        while "data-refresh" in read(browser, reply.headers["location"]) and time.time() < end + 900:
-            time.sleep(REFRESH_SECONDS)
+        while again := re.search(r'data-refresh="(\d+)"', read(browser, reply.headers["location"])):
+            time.sleep(int(again[1]) * random.uniform(0.75, 1.25))
         return True
 
     with ThreadPoolExecutor(count) as threads:

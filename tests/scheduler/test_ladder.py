@@ -6,7 +6,7 @@ import pytest
 from pitch_arena.hosting.house_bots import house_field
 from pitch_arena.launch.spec import BotSpec
 from pitch_arena.records.record import Played
-from pitch_arena.scheduler.ladder import Ladder, Member
+from pitch_arena.scheduler.ladder import Ladder, Member, free_lanes
 from pitch_sdk import Rules
 
 
@@ -37,3 +37,14 @@ def lanes_of_a_newcomer(*move_times):
 )
 def test_a_bots_lane_follows_its_mean_move_time(move_times, lanes):
     assert lanes_of_a_newcomer(*move_times) == lanes
+
+
+def test_while_checks_wait_only_newcomers_and_remote_bots_get_games():
+    assert set(free_lanes(Counter(), 0, 32, checks_wait=False)) == {"new", "remote", "quick", "slow"}
+    assert set(free_lanes(Counter(), 0, 32, checks_wait=True)) == {"new", "remote"}
+
+
+@pytest.mark.parametrize(("most_alive", "at_once"), [(14, 4), (100, 25)])
+def test_as_many_newcomers_get_their_first_games_at_once_as_the_memory_allows(most_alive, at_once):
+    assert "new" in free_lanes(Counter(new=at_once - 1), 0, most_alive, checks_wait=False)
+    assert "new" not in free_lanes(Counter(new=at_once), 0, most_alive, checks_wait=False)

@@ -42,6 +42,15 @@ class Job(NamedTuple):
     tables: list[Seating]
 
 
+def free_lanes(busy: Counter[Lane], workers: int, most_alive: int, checks_wait: bool) -> list[Lane]:
+    """Those that have room for another job."""
+    # A newcomer's few games mostly wait for round trips, so many at once take little longer than one.
+    widths: dict[Lane, int] = {"new": max(4, most_alive // 4), "remote": 8}
+    if not checks_wait:  # people are waiting for those, and these two lanes would take all the cores
+        widths |= {"quick": 2, "slow": 2}
+    return [lane for lane, width in widths.items() if busy[lane] < max(width, workers)]
+
+
 class Ladder:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -73,15 +82,15 @@ class Ladder:
         self._members, self.target = dict(members), target
         self._fillers = {name for name, member in members.items() if is_quick_house_bot(member.spec)}
 
-    def next_job(self, free_lanes: Collection[Lane], connected: Collection[BotSpec]) -> Job | None:
+    def next_job(self, lanes: Collection[Lane], connected: Collection[BotSpec]) -> Job | None:
         """The bot with the fewest games goes first."""
         here = [name for name, m in self._members.items() if m.spec.kind != "remote" or m.spec in connected]
         waiting = self.waiting
         idle = [name for name in here if name not in self._in_focus]
         for focus in sorted(filter(waiting.get, idle), key=lambda name: (self._games(name), name)):
-            if (lane := self._lane_of(focus)) in free_lanes and (job := self._job(lane, focus, here)):
+            if (lane := self._lane_of(focus)) in lanes and (job := self._job(lane, focus, here)):
                 return job
-        if "slow" in free_lanes and any(self._lane_of(name) == "slow" for name in here):
+        if "slow" in lanes and any(self._lane_of(name) == "slow" for name in here):
             for focus in sorted(self._owed_slow_games.intersection(idle).difference(waiting)):
                 self._owed_slow_games.remove(focus)
                 if self._lane_of(focus) == "quick":

@@ -15,18 +15,17 @@ from pitch_arena.scheduler.challenges import play_challenge
 from pitch_arena.scheduler.checks import check_submission
 from pitch_arena.scheduler.competition import RunningCompetition
 from pitch_arena.scheduler.house_tables import Practice, TableJob, table_jobs
-from pitch_arena.scheduler.ladder import Lane
+from pitch_arena.scheduler.ladder import free_lanes
 from pitch_arena.scheduler.runner import Runner
 from pitch_arena.store import signals
 from pitch_arena.store.challenges import Challenge, waiting_challenges
 from pitch_arena.store.competitions import Competition, list_competitions
 from pitch_arena.store.submissions import Submission, mark_connected, unchecked_submissions
 
-_POLL_SECONDS = 1.0
-_LAG_SAMPLE_SECONDS = 0.1
+_POLL_SECONDS = 0.25
+_LAG_SAMPLE_SECONDS, _IDLE_LAG_SAMPLE_SECONDS = 0.1, 1.0
 _IDLE_SECONDS = 20
 _CHECKS_AT_ONCE = 4
-_LANES: dict[Lane, int] = {"new": 4, "quick": 2, "slow": 2, "remote": 8}
 
 
 class Scheduler:
@@ -71,7 +70,7 @@ class Scheduler:
     async def _sample_lag(self, heartbeat: Heartbeat) -> None:
         """How late a timer fires. With nothing in play it is seldom set, so an idle server stays idle."""
         while True:
-            pause = _LAG_SAMPLE_SECONDS if self._tasks else _POLL_SECONDS
+            pause = _LAG_SAMPLE_SECONDS if self._tasks else _IDLE_LAG_SAMPLE_SECONDS
             due = monotonic() + pause
             await asyncio.sleep(pause)
             heartbeat.note_lag(max(0.0, monotonic() - due))
@@ -189,8 +188,8 @@ class Scheduler:
 
     def _start_job(self, run: RunningCompetition) -> bool:
         busy = Counter(job.lane for each in self.running.values() for job in each.jobs.values())
-        workers = len(self._runner.workers.names())
-        free = [lane for lane, width in _LANES.items() if busy[lane] < max(width, workers)]
+        checks_wait = bool(self._unchecked) and len(self._checks) == _CHECKS_AT_ONCE
+        free = free_lanes(busy, len(self._runner.workers.names()), self._runner.pool.most_alive, checks_wait)
         if job := run.ladder.next_job(free, self._runner.connected()):
             run.jobs[self._spawn(run.play_job(job))] = job
         return job is not None

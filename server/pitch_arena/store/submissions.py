@@ -125,6 +125,11 @@ def unchecked_submissions(db: Connection) -> list[Submission]:
     return _matching(db, submissions.c.state == "checking")
 
 
+def checks_ahead_of(db: Connection, submission: Submission) -> int:
+    earlier = submissions.c.state == "checking", submissions.c.id < submission.id
+    return db.scalar(select(func.count()).where(*earlier)) or 0
+
+
 def connected_submissions(db: Connection) -> list[Submission]:
     return _matching(db, submissions.c.connected)
 
@@ -173,19 +178,20 @@ def _next_priority(db: Connection, account_id: int) -> int:
     return (db.scalar(highest) or 0) + 1
 
 
+_ALL = (
+    select(
+        *submissions.c["id", "competition_id", "account_id"],
+        accounts.c.name,
+        *submissions.c["name", "version", "hash", "arrived_at"],
+        func.coalesce(bots.c.state, submissions.c.state),
+        func.coalesce(bots.c.reason, case((submissions.c.state == "struck", submissions.c.report), else_="")),
+        *submissions.c["report", "bot_id", "connected", "priority"],
+    )
+    .select_from(submissions.join(accounts).outerjoin(bots, bots.c.id == submissions.c.bot_id))
+    .order_by(submissions.c.id)
+)
+
+
 def _matching(db: Connection, *conditions: ColumnElement[bool]) -> list[Submission]:
     """Oldest first."""
-    column = submissions.c
-    query = (
-        select(
-            *(column.id, column.competition_id, column.account_id, accounts.c.name, column.name),
-            *(column.version, column.hash, column.arrived_at),
-            func.coalesce(bots.c.state, column.state),
-            func.coalesce(bots.c.reason, case((column.state == "struck", column.report), else_="")),
-            *(column.report, column.bot_id, column.connected, column.priority),
-        )
-        .select_from(submissions.join(accounts).outerjoin(bots, bots.c.id == column.bot_id))
-        .where(*conditions)
-        .order_by(column.id)
-    )
-    return list(map(Submission._make, db.execute(query)))
+    return list(map(Submission._make, db.execute(_ALL.where(*conditions))))

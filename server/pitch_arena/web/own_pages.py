@@ -25,9 +25,9 @@ from pitch_arena.store.submissions import (
     Submission,
     active_submissions,
     by_priority,
+    checks_ahead_of,
     finalist_ids,
     submissions_in,
-    unchecked_submissions,
 )
 
 _LINES_SHOWN = 60
@@ -91,11 +91,10 @@ def version_page(
     db: Connection, data: Path, competition: Competition, account: Account, version: Submission
 ) -> dict[str, Any]:
     lines = printed_output(data, competition, version).splitlines()
-    queue = unchecked_submissions(db) if version.state == "checking" else []
     return {
         "entry": own_entry(db, competition, account),
         "version": version,
-        "checks_ahead": sum(each.id < version.id for each in queue),
+        "checks_ahead": checks_ahead_of(db, version) if version.state == "checking" else 0,
         "faults": latest_faults(db, competition, version),
         "output": "\n".join(lines[-_LINES_SHOWN:]),
         "has_more_output": len(lines) > _LINES_SHOWN,

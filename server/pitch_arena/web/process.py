@@ -111,7 +111,7 @@ def _keep_running(
                 stdin=read_end,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[listener.fileno(), *shared],
-                process_group=0,  # Ctrl-C is for the parent to act on
+                start_new_session=True,  # Linux shares the cores out by session, and Ctrl-C is the parent's
             )
             sent = _pem_of(tls)
             print(settings, json.dumps(sent), sep="\n", file=write_end, flush=True)

@@ -1,7 +1,7 @@
 // The theme switch, and the part of a page that refreshes itself.
 (() => {
   "use strict";
-  const REFRESH_MS = 3000;
+  const REFRESH_SECONDS = 3;
   const PATIENCE_MS = 15000;
   const AWAY = "The server is not answering. Trying again.";
   const root = document.documentElement;
@@ -88,7 +88,9 @@
     document.body.append(status);
     let updatedAt = new Date();
     while ("refresh" in live.dataset) {
-      await new Promise((wake) => setTimeout(wake, REFRESH_MS));
+      // The wait varies, or a whole class's pages would come to ask at the same moment.
+      const seconds = (Number(live.dataset.refresh) || REFRESH_SECONDS) * (0.75 + Math.random() / 2);
+      await new Promise((wake) => setTimeout(wake, seconds * 1000));
       if (document.hidden) continue;
       const obstacle = await refresh(live);
       if (!obstacle) updatedAt = new Date();
