@@ -26,7 +26,7 @@ from pitch_arena.referee.table import Player, Settings, Table
 from pitch_sdk import Game, Rules
 
 _LOOK_AHEAD = 512  # fixtures, so that one busy bot does not hold up the others' games
-_PART_GAMES = 2000
+_PART_GAMES = 10_000  # each part ends by waiting for its longest games
 _POLL_SECONDS = 0.02
 _FIRST_TABLES = 64
 
@@ -191,8 +191,8 @@ class _Tables:
         )
         players = self._tables[table] = list(map(self._least_busy, fixture.bots))
         self._seats_taken.update(players)
-        too_slow = list(map(self._mean_limit.verdict, fixture.bots)) if self._mean_limit else []
-        table.open(fixture.bots, players, seat_seeds(fixture.key, rules.players), too_slow)
+        forfeits = list(map(self._mean_limit.verdict, fixture.bots)) if self._mean_limit else []
+        table.open(fixture.bots, players, seat_seeds(fixture.key, rules.players), forfeits)
 
     def _on_finish(self, table: Table, played: Played) -> None:
         self._seats_taken.subtract(self._tables.pop(table))

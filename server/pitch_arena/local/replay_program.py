@@ -37,7 +37,7 @@ class _RecordedTable(Table):
 
     async def play_with(self, player: Player) -> None:
         seeds = self._record.seeds
-        self.seats = [Seat(self, self._number, player, seeds[self._number] if seeds else b"")]
+        self.seats = (Seat(self, self._number, player, seeds[self._number] if seeds else b""),)
         player.add_seat(self.seats[0])
         self.advance()
         await self._ended.wait()

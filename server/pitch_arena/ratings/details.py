@@ -9,7 +9,7 @@ from pitch_arena.records.record import GameRecord, HandRecord
 from pitch_sdk import Rules
 from pitch_sdk.hand import Hand, trick_winner
 from pitch_sdk.rules import SMUDGE
-from pitch_sdk.scoring import award_points
+from pitch_sdk.scoring import Points, award_points
 
 AMOUNTS = range(1, SMUDGE + 1)
 POINTS = ("high", "low", "jack", "game")
@@ -34,7 +34,8 @@ class Details:
         for record in records:
             self.add(record)
 
-    def add(self, record: GameRecord) -> None:
+    def add(self, record: GameRecord, known: Sequence[Points] = ()) -> None:
+        """`known` has each hand's points, where they need not be worked out again."""
         rules = record.rules
         players, sides = rules.players, rules.sides
         seats = [self.counts.setdefault(bot, [0] * len(COUNTS)) for bot in record.bots]
@@ -42,7 +43,7 @@ class Details:
             seats[fault.seat] = [0] * len(COUNTS)  # the referee made its moves, so they are left out
 
         played = with_jack = 0
-        for hand in record.hands:
+        for number, hand in enumerate(record.hands):
             pitcher = high_bid = 0
             for seat, amount in enumerate(hand.bids, hand.dealer + 1):
                 if amount:
@@ -50,7 +51,7 @@ class Details:
                     seats[pitcher][_BID + amount] += 1
             if not high_bid:
                 continue
-            points = award_points(_finished_hand(rules, hand, pitcher, high_bid))
+            points = known[number] if known else award_points(_finished_hand(rules, hand, pitcher, high_bid))
             played += 1
             with_jack += points.jack is not None
             seats[pitcher][_WON + high_bid] += 1

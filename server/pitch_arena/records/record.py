@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from pitch_arena.errors import ArenaError
 from pitch_sdk import Game, Rules
+from pitch_sdk.scoring import Points
 
 FaultKind = Literal["error", "illegal", "timeout", "disconnect"]
 
@@ -90,6 +91,8 @@ class Played(NamedTuple):
     move_times: tuple[float, ...]
     """Each seat's mean seconds a move."""
     fault_details: tuple[FaultDetail, ...] = ()
+    points: tuple[Points, ...] = ()
+    """Who earned each hand's points, if that is known: it spares working them out from the record."""
 
 
 def record_of(

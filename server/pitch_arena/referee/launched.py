@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
-from pitch_arena.records.record import FaultKind
 from pitch_arena.referee.blame import suspected_turns
 from pitch_arena.referee.clock import Clock, Stopwatch
 from pitch_arena.referee.pace import Cores
-from pitch_arena.referee.table import Seat
+from pitch_arena.referee.table import Forfeit, Seat
 from pitch_arena.referee.timing import ProcessTimer
 from pitch_arena.referee.wire_player import Link, WirePlayer
 from pitch_sdk.v1.referee_pb2 import Hello
@@ -51,14 +50,6 @@ class SharedResources:
         """Bots start a few at a time, as not every system tells how long one has waited for a core."""
 
 
-class ProcessFault(NamedTuple):
-    """How a process failed. `action` is public, and `detail` is not."""
-
-    kind: FaultKind
-    action: str
-    detail: str = ""
-
-
 class LaunchedPlayer(WirePlayer):
     _timer: ProcessTimer
 
@@ -72,14 +63,14 @@ class LaunchedPlayer(WirePlayer):
         super().__init__(resources.stopwatch, _BATCH_SECONDS)
         self.start_seconds: float | None = None
         """How long it last took to start, if it ever has."""
-        self.last_fault = ProcessFault("disconnect", "did not start")
+        self.last_fault = Forfeit("disconnect", "did not start")
         self._launch, self._note, self._resources = launch, note, resources
         self._warm_up = warm_up
         self._run_task: asyncio.Task[None] | None = None
         self._process: Process | None = None
         self._started = asyncio.Event()
         """Set once the process has said hello, or has ended."""
-        self._timeout: ProcessFault | None = None
+        self._timeout: Forfeit | None = None
         """Why the arena is ending the process."""
         self._stopping = False
         self._failures_in_a_row = 0
@@ -136,11 +127,10 @@ class LaunchedPlayer(WirePlayer):
             return self._given_up or all(seat.forfeited for seat in self._seats)
         return super().has_room()
 
-    def ask(self, seat: Seat) -> bool:
-        if self._failures_in_a_row > MOST_RESTARTS:
-            seat.table.forfeit(seat, *self._given_up_fault())
-            return True
-        return super().ask(seat)
+    def add_seat(self, seat: Seat) -> None:
+        if self._given_up:
+            seat.must_forfeit = seat.must_forfeit or self._given_up_fault()
+        super().add_seat(seat)
 
     def remove_seat(self, seat: Seat) -> None:
         if seat.table.ranks and not seat.forfeited and not self._given_up:
@@ -223,10 +213,10 @@ class LaunchedPlayer(WirePlayer):
         if (left := self._clock.start - self._timer.silence()) > 0:
             self._stopwatch.set_alarm(self._check_start_up, self._stopwatch.now() + left)
         else:
-            self._interrupt_for(ProcessFault("timeout", f"did not start within {self._clock.start:g} s"))
+            self._interrupt_for(Forfeit("timeout", f"did not start within {self._clock.start:g} s"))
 
     def _on_answer_timeout(self) -> None:
-        self._interrupt_for(ProcessFault(*self._no_answer_fault()))
+        self._interrupt_for(self._no_answer_fault())
 
     def _abandon_batch(self) -> None:
         self._stopping = True
@@ -234,7 +224,7 @@ class LaunchedPlayer(WirePlayer):
         if self._process:
             self._process.kill()
 
-    def _interrupt_for(self, timeout: ProcessFault) -> None:
+    def _interrupt_for(self, timeout: Forfeit) -> None:
         self._timeout = timeout
         self._close_link()
         if self._process:
@@ -257,7 +247,7 @@ class LaunchedPlayer(WirePlayer):
         if expected:
             return
         self._failures_in_a_row += 1
-        fault = timeout or ProcessFault("disconnect", how)
+        fault = timeout or Forfeit("disconnect", how)
         self.last_fault = fault._replace(detail=process.recent_output())
         self.note(f"The bot {self.last_fault.action}.")
         suspected = suspected_turns(turns, process.marker(), timed_out=timeout is not None)
@@ -265,13 +255,13 @@ class LaunchedPlayer(WirePlayer):
         if len(suspects) == 1:
             # To go on through the other suspects could use up its restarts before any game had ended.
             self._suspects, self._largest_batch = [], None
-            self._forfeit_waiting(suspects, *self.last_fault)
+            self._forfeit_waiting(suspects, self.last_fault)
         elif suspects:
             self._suspects, self._largest_batch = suspects, len(suspects) // 2
         if self._given_up:
-            self._forfeit_waiting(self._waiting, *self._given_up_fault())
+            self._forfeit_all(self._given_up_fault())
 
-    def _given_up_fault(self) -> ProcessFault:
+    def _given_up_fault(self) -> Forfeit:
         action = f"was given up after {MOST_RESTARTS} restarts in a row: it {self.last_fault.action}"
         return self.last_fault._replace(action=action)
 

@@ -11,7 +11,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from pitch_arena.records.record import Played
-from pitch_arena.referee.table import Seat, Table
+from pitch_arena.referee.table import Forfeit, Seat, Table
 
 MOVES_A_GAME = 35
 """About how many moves one seat makes."""
@@ -51,18 +51,20 @@ class MeanLimit:
             for bot, seat in zip(table.bots, table.seats, strict=True):
                 seats_of[bot].append(seat)
         for bot, seats in seats_of.items():
+            if not self.verdict(bot, [seat.spent / MOVES_A_GAME for seat in seats]):
+                continue  # even with its longer games overstated, which spares counting their moves
             # A game in play counts as if the rest of it will take no time.
             in_play = [seat.spent / max(seat.table.moves_each(), MOVES_A_GAME) for seat in seats]
             if verdict := self.verdict(bot, in_play):
                 for seat in seats:
-                    seat.too_slow = verdict
+                    seat.must_forfeit = verdict
                 seats[0].player.cut_short()
 
-    def verdict(self, bot: str, in_play: Sequence[float] = ()) -> str:
-        """Why the bot must forfeit, or nothing."""
+    def verdict(self, bot: str, in_play: Sequence[float] = ()) -> Forfeit | None:
+        """Why the bot must forfeit, if it must."""
         if bot not in self._timed:
-            return ""
+            return None
         games, mean = self._timed[bot]
         if games * mean + sum(in_play) <= self._limit * max(games + len(in_play), FEWEST_GAMES_JUDGED):
-            return ""
-        return f"was over the limit of {self._limit * 1000:g} ms on its mean move time"
+            return None
+        return Forfeit("timeout", f"was over the limit of {self._limit * 1000:g} ms on its mean move time")

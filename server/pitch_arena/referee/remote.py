@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pitch_arena.records.record import FaultKind
 from pitch_arena.referee.clock import Stopwatch
-from pitch_arena.referee.table import Seat
+from pitch_arena.referee.table import Forfeit, Seat
 from pitch_arena.referee.timing import LinkTimer
 from pitch_arena.referee.wire_player import Link, WirePlayer
 from pitch_sdk.v1.referee_pb2 import Hello
@@ -24,9 +23,8 @@ class RemotePlayer(WirePlayer):
         self._timer: LinkTimer = LinkTimer(stopwatch)
         self._note, self._on_change = note, on_change
         self._leaving = False
-        self._absence_fault: tuple[FaultKind, str] | None = None
+        self._absence_fault: Forfeit | None = None
         """Set once its clock has run out, until it is back."""
-        self._pending_faults: dict[Seat, tuple[FaultKind, str]] = {}
 
     def note(self, text: str) -> None:
         self._note(text)
@@ -58,14 +56,10 @@ class RemotePlayer(WirePlayer):
         return self._absence_fault is not None or super().has_room()
 
     def ask(self, seat: Seat) -> bool:
-        if fault := self._pending_faults.get(seat, self._absence_fault):
-            seat.table.forfeit(seat, *fault)
+        if self._absence_fault:
+            seat.table.forfeit(seat, *self._absence_fault)
             return True
         return super().ask(seat)
-
-    def remove_seat(self, seat: Seat) -> None:
-        self._pending_faults.pop(seat, None)
-        super().remove_seat(seat)
 
     def _send(self) -> None:
         if not self._link:  # nobody is there to be told how a game ended
@@ -79,10 +73,9 @@ class RemotePlayer(WirePlayer):
 
     def _on_answer_timeout(self) -> None:
         fault = self._absence_fault = self._no_answer_fault()
-        self._pending_faults = dict.fromkeys(self._seats, fault)
-        self.disconnect("UNAVAILABLE", f"the bot {fault[1]}")
+        self.disconnect("UNAVAILABLE", f"the bot {fault.action}")
         self._requeue_open_turns()
-        self._forfeit_waiting(self._waiting, *fault)
+        self._forfeit_all(fault)
 
     def _set_available(self, available: bool) -> None:
         self.available = available

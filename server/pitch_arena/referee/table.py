@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from itertools import count, repeat
 from typing import NamedTuple
 
 from pitch_arena.records.prints import Print, tagged
@@ -21,6 +22,14 @@ class Settings(NamedTuple):
     clock: Clock
 
 
+class Forfeit(NamedTuple):
+    """Why a seat forfeits. `action` is public, and `detail` is not."""
+
+    kind: FaultKind
+    action: str
+    detail: str = ""
+
+
 class Player(ABC):
     """A running bot, as its tables see it."""
 
@@ -33,7 +42,7 @@ class Player(ABC):
         return True
 
     def cut_short(self) -> None:  # noqa: B027
-        """Some of its seats have been found `too_slow`, so a long queue of turns is not worth waiting for."""
+        """Its seats must forfeit for its slowness, so a long queue of turns is not worth waiting for."""
 
     @abstractmethod
     def add_seat(self, seat: Seat) -> None: ...
@@ -53,8 +62,8 @@ class Player(ABC):
 
 class Seat:
     __slots__ = (
-        "bank", "forfeited", "handle", "header", "identity", "number", "player", "printed", "seed", "spent",
-        "table", "too_slow", "turn",
+        "bank", "forfeited", "handle", "header", "identity", "must_forfeit", "number", "player", "printed",
+        "seed", "spent", "table", "turn",
     )  # fmt: skip
 
     def __init__(self, table: Table, number: int, player: Player, seed: bytes) -> None:
@@ -65,7 +74,7 @@ class Seat:
         self.bank = table.settings.clock.bank
         self.spent = 0.0
         self.forfeited: FaultKind | None = None
-        self.too_slow = ""
+        self.must_forfeit: Forfeit | None = None
         """Why it is to forfeit at its next turn, if it is."""
         self.handle = 0
         self.printed = 0
@@ -96,7 +105,7 @@ class Table:
     ) -> None:
         self.game = game
         self.settings = settings
-        self.seats: list[Seat] = []
+        self.seats: tuple[Seat, ...] = ()
         self.closed = False
         self.ranks: tuple[int, ...] = ()
         self.bots: tuple[str, ...] = ()
@@ -116,12 +125,12 @@ class Table:
         bots: tuple[str, ...],
         players: Sequence[Player],
         seeds: Sequence[bytes],
-        too_slow: Sequence[str] = (),
+        forfeits: Sequence[Forfeit | None] = (),
     ) -> None:
         self.bots = bots
-        self.seats = [Seat(self, number, player, seeds[number]) for number, player in enumerate(players)]
-        for number, reason in enumerate(too_slow):
-            self.seats[number].too_slow = reason
+        self.seats = tuple(map(Seat, repeat(self), count(), players, seeds))
+        for number, forfeit in enumerate(forfeits):
+            self.seats[number].must_forfeit = forfeit
         for seat in self.seats:
             seat.player.add_seat(seat)
         self.advance()
@@ -133,8 +142,8 @@ class Table:
             seat = seats[game.hand.turn]
             if seat.forfeited:
                 game.move(game.hand.legal[0])
-            elif seat.too_slow:
-                self.forfeit(seat, "timeout", seat.too_slow)
+            elif seat.must_forfeit:
+                self.forfeit(seat, *seat.must_forfeit)
             elif not seat.player.ask(seat):
                 return
         self._finish()
@@ -198,7 +207,7 @@ class Table:
         place = f"hand {fault.hand + 1}, move {fault.move + 1}"
         player.note(f"Forfeited {self._id}, {place}: {fault.message}{suffix}")
 
-    def _log_prints(self, seats: list[Seat], record: GameRecord | None) -> None:
+    def _log_prints(self, seats: Sequence[Seat], record: GameRecord | None) -> None:
         for seat in seats:
             prints = [Print(*place, text) for place, text in self._prints.items() if place[0] == seat.number]
             if prints and record:
@@ -212,7 +221,7 @@ class Table:
         self._close()
 
     def _hand_over(self) -> None:
-        seats, self.seats = self.seats, []  # with the cycle broken, a table needs no garbage collection
+        seats, self.seats = self.seats, ()  # with the cycle broken, a table needs no garbage collection
         if not self.ranks:  # it was called off
             self._log_prints(seats, None)
             return
@@ -220,6 +229,6 @@ class Table:
         record = record_of(self._id, self.game, self.bots, self.faults, tuple([seat.seed for seat in seats]))
         if self._prints:
             self._log_prints(seats, record)
-        self._on_finish(
-            self, Played(record, tuple([seat.spent / moves_each for seat in seats]), fault_details)
-        )
+        move_times = tuple([seat.spent / moves_each for seat in seats])
+        points = tuple([scored.outcome.points for scored in self.game.history])
+        self._on_finish(self, Played(record, move_times, fault_details, points))

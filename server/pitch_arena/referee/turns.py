@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import chain, repeat
 from struct import Struct
 
 from pitch_arena.referee.table import Seat, Settings
@@ -63,10 +64,10 @@ def encode_game_over(seat: Seat, with_results: bool) -> bytes:
 
 def encode_turns(seats: dict[int, Seat], settings: Settings) -> bytes:
     """A `RefereeMessage` with each seat's encoded `turn`, under its id."""
-    turns = [
-        _TURN_OF_SIZE[len(seat.turn)] + seat.turn + _pack_id(_ID, number) for number, seat in seats.items()
-    ]
-    body = _encode_settings(settings) + b"".join(turns)
+    turns = [seat.turn for seat in seats.values()]
+    prefixes = [_TURN_OF_SIZE[len(turn)] for turn in turns]
+    parts = zip(prefixes, turns, map(_pack_id, repeat(_ID), seats), strict=True)
+    body = _encode_settings(settings) + b"".join(chain.from_iterable(parts))
     return _field_prefix(RefereeMessage.TURNS_FIELD_NUMBER, len(body)) + body
 
 

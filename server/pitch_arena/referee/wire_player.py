@@ -13,13 +13,14 @@ from typing import Protocol
 from pitch_arena.records.record import FaultKind
 from pitch_arena.referee.clock import Clock, Stopwatch
 from pitch_arena.referee.pace import Pace
-from pitch_arena.referee.table import Player, Seat, Settings
+from pitch_arena.referee.table import Forfeit, Player, Seat, Settings, Table
 from pitch_arena.referee.timing import Charge, Timer
 from pitch_arena.referee.turns import encode_game_over, encode_turn, encode_turns
 from pitch_sdk.v1.referee_pb2 import Answers, Failure, Hello, RefereeMessage, Welcome
 
 _LONGEST_DETAIL = 40_000
 _LONG_BATCH = 16
+_FEW_MOVES, _SECONDS_TO_GATHER = 32, 0.03
 _FAILURES: dict[int, tuple[FaultKind, str]] = {
     Failure.ERROR: ("error", "raised an exception"),
     Failure.NOT_A_MOVE: ("illegal", "returned something that is not a move"),
@@ -70,6 +71,8 @@ class WirePlayer(Player):
         self._only_settings: Settings | None = None  # if its seats are known to share them
         self._waiting: list[Seat] = []
         self._open: dict[int, Seat] = {}
+        self._gathered: list[Table] = []
+        """Tables at which it has moved, and whose next bot has yet to be asked."""
         self._is_idle = True
         self._last_turn_id = self._last_handle = 0
         self._clock = Clock()
@@ -108,7 +111,7 @@ class WirePlayer(Player):
         if len(self._open) > _LONG_BATCH:
             self._abandon_batch()
             self._requeue_open_turns()
-            for seat in [seat for seat in self._waiting if seat.too_slow]:
+            for seat in [seat for seat in self._waiting if seat.must_forfeit]:
                 self._waiting.remove(seat)
                 seat.table.advance()
 
@@ -154,6 +157,7 @@ class WirePlayer(Player):
         if self._open:
             self._set_answer_alarm()
         else:
+            self._advance_gathered()
             self._stop_clock()
         return True
 
@@ -178,6 +182,7 @@ class WirePlayer(Player):
             for seat in payers:
                 seat.bank -= took - self._clock.move
         share = charge.thinking / len(seats)
+        is_gathering = bool(self._open) and len(seats) < _FEW_MOVES
         for seat, move in zip(seats, moves, strict=True):
             table = seat.table
             seat.spent += share
@@ -192,7 +197,22 @@ class WirePlayer(Player):
                 table.forfeit(seat, "timeout", f"took {took:.2f} s over a move, and its bank ran out")
             else:
                 table.move(seat, move)
-            table.advance()
+            if is_gathering:
+                self._gather(table)
+            else:
+                table.advance()
+
+    def _gather(self, table: Table) -> None:
+        """A slow bot answers a move at a time. Passing each on alone would cost every other bot a message."""
+        if not self._gathered:
+            asyncio.get_running_loop().call_later(_SECONDS_TO_GATHER, self._advance_gathered)
+        self._gathered.append(table)
+
+    def _advance_gathered(self) -> None:
+        tables, self._gathered = self._gathered, []
+        for table in tables:
+            if not table.closed:
+                table.advance()
 
     # Sending.
 
@@ -252,11 +272,11 @@ class WirePlayer(Player):
         self._send_soon()
         self.changed.set()
 
-    def _no_answer_fault(self) -> tuple[FaultKind, str]:
+    def _no_answer_fault(self) -> Forfeit:
         seconds = f"{self._clock.move + self._clock.bank:g} s"
         if self._link:
-            return "timeout", f"gave no answer in {seconds}"
-        return "disconnect", f"lost its connection, and was not back in {seconds}"
+            return Forfeit("timeout", f"gave no answer in {seconds}")
+        return Forfeit("disconnect", f"lost its connection, and was not back in {seconds}")
 
     def _requeue_open_turns(self) -> dict[int, Seat]:
         """Stop waiting for answers. What the bot knew of finished games is gone with it."""
@@ -273,14 +293,20 @@ class WirePlayer(Player):
         for seat in finished:
             seat.table.release()
 
-    def _forfeit_waiting(self, seats: list[Seat], kind: FaultKind, action: str, detail: str = "") -> None:
+    def _forfeit_waiting(self, seats: list[Seat], forfeit: Forfeit) -> None:
         seats = [seat for seat in seats if not seat.table.closed]
         forfeiting = set(seats)
         self._waiting = [seat for seat in self._waiting if seat not in forfeiting]
         for seat in seats:
             if not seat.table.closed:
-                seat.table.forfeit(seat, kind, action, detail)
+                seat.table.forfeit(seat, *forfeit)
                 seat.table.advance()
+
+    def _forfeit_all(self, forfeit: Forfeit) -> None:
+        """Each seat forfeits at its next turn. No batch may be open."""
+        for seat in self._seats:
+            seat.must_forfeit = seat.must_forfeit or forfeit
+        self._forfeit_waiting(self._waiting, forfeit)
 
     @abstractmethod
     def _abandon_batch(self) -> None:

@@ -49,7 +49,7 @@ def _add(db: Connection, competition: Competition, played: Sequence[Played], sta
     now, sums = int(time.time()), Sums()
     game_rows: list[tuple[Any, ...]] = []
     seat_rows: list[tuple[Any, ...]] = []
-    for record, move_times, _ in played:
+    for record, move_times, _, points in played:
         if record.id in seen:
             continue
         seen.add(record.id)
@@ -64,7 +64,7 @@ def _add(db: Connection, competition: Competition, played: Sequence[Played], sta
             for seat, won in enumerate(record.won)
         ]
         if counts:
-            sums.add(record, microseconds)
+            sums.add(record, microseconds, points)
     if game_rows:
         insert_rows(db, games, game_rows)
         insert_rows(db, seats, seat_rows)

@@ -16,6 +16,7 @@ from pitch_arena.records.record import GameRecord
 from pitch_arena.store.competitions import Competition, Stage, games_counted
 from pitch_arena.store.dialects import add_to_rows
 from pitch_arena.store.tables import bot_totals, bots, meetings, results, stage_totals
+from pitch_sdk.scoring import Points
 
 
 class Meeting(NamedTuple):
@@ -36,9 +37,9 @@ class Sums:
         self._seats: Counter[str] = Counter()
         self._microseconds: Counter[str] = Counter()
 
-    def add(self, record: GameRecord, microseconds: Sequence[int]) -> None:
+    def add(self, record: GameRecord, microseconds: Sequence[int], points: Sequence[Points] = ()) -> None:
         self._tally.add(record.result())
-        self._details.add(record)
+        self._details.add(record, points)
         self._tables[record.bots, record.won, record.rules.sides] += 1
         for bot, spent in zip(record.bots, microseconds, strict=True):
             self._seats[bot] += 1
