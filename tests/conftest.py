@@ -4,10 +4,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 LONGEST = (
-    *("test_misbehaving_bots", "test_odd_values", "test_restarts", "test_workers", "test_review"),
-    *("test_manual", "test_submitting", "test_authors_loop", "test_starters", "test_remote_bots"),
-    *("test_pages", "test_access", "test_organising", "test_timing", "test_selecting", "test_networks"),
-    *("test_spreading", "test_tournament", "test_final", "test_course"),
+    *("test_misbehaving_bots", "test_restarts", "test_workers", "test_review", "test_pages"),
+    *("test_hosted_stores", "test_languages", "test_manual", "test_submitting", "test_networks"),
+    *("test_one_address", "test_selecting", "test_odd_values", "test_bad_uploads", "test_starters"),
+    *("test_entering", "test_timing", "test_organising", "test_bridge", "test_final", "test_similarity"),
+    *("test_access", "test_building", "test_event_loop", "test_loading", "test_enrolment", "test_viewer"),
+    *("test_spreading", "test_authors_loop", "test_batch_bots", "test_tournament"),
 )
 
 settings.register_profile(
@@ -34,14 +36,32 @@ def data(tmp_path, monkeypatch):
     return tmp_path / "data"
 
 
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    with new_server(tmp_path_factory) as running:
+        yield running
+
+
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    """Shared by a file's tests, which each make their own competition."""
+def server(request, tmp_path_factory):
+    """Shared by a file's tests, which each make their own competition.
+
+    Files that are marked `shared_server` share one with each other too. They must not stop it, import a
+    roster, choose an account's name, or count on what the whole server holds.
+    """
+    if request.node.get_closest_marker("shared_server"):
+        context = request.getfixturevalue("shared_server").lent()
+    else:
+        context = new_server(tmp_path_factory)
+    with context as running:
+        yield running
+
+
+def new_server(tmp_path_factory):
     from support.servers import Server, needs_sandbox  # after the asserts are set to be rewritten
 
     needs_sandbox()
-    with Server(tmp_path_factory.mktemp("server")) as running:
-        yield running
+    return Server(tmp_path_factory.mktemp("server"))
 
 
 def pytest_collection_modifyitems(items):

@@ -52,6 +52,7 @@ COMMAND_OF = dict(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(name for name in PAGES if blocks(name, "python|console")))
 def test_a_page_runs(name, tmp_path):
     for kind, text in blocks(name, "python|console"):

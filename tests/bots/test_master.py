@@ -146,6 +146,7 @@ class Hasty(Master):
     samples = 4
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(any_rules(max_hands=2), seeds)
 def test_every_legal_move_gets_a_chance_under_any_rules(rules, seed):

@@ -14,6 +14,7 @@ from support.bots import play_match, write_bot
 from support.commands import pitch, pitch_json, refusal, start_pitch, wait_until
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_file_over_the_wire_and_in_process(tmp_path):
     for name, *mode in ("wire",), ("here", "--in-process"):
         pitch(
@@ -128,6 +129,7 @@ def test_a_rules_file_sets_the_table_unless_players_is_given(tmp_path):
         assert (len(record.bots), record.rules.target, record.rules.low) == (size, 3, "holder")
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_games_played(tmp_path):
     bot = write_bot(tmp_path / "bot.py")
     with start_pitch("match", bot, "steady", "--games", 10**7, "--record", tmp_path / "games") as match:

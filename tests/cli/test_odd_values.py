@@ -86,6 +86,7 @@ def workplace(server, tmp_path_factory):
     return folder, server.entrant(server.first)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EVERY_COMMAND)
 def test_no_odd_value_of_any_option_gives_a_traceback(name, server, workplace, monkeypatch):
     folder, entrant = workplace

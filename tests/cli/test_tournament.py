@@ -30,6 +30,7 @@ def test_a_tournament_is_stored_and_its_export_rates_the_same(tmp_path):
     assert "other seed" in refusal("tournament", "--name", "spring", "--resume", "--seed", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_resuming_plays_only_what_is_missing(tmp_path, stop):
     # It dawdles until it is told not to, so the run cannot end before the signal.

@@ -14,6 +14,8 @@ from support.commands import pitch, start_pitch
 from support.postgres import free_port
 from support.proxy import ConnectProxy, Proxy
 
+pytestmark = pytest.mark.shared_server
+
 FAR = "arena.test:7420"  # only the tests' proxy knows the way there
 
 

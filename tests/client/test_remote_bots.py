@@ -1,10 +1,14 @@
 import signal
 from contextlib import closing
 
+import pytest
+
 from pitch_arena.records.reading import read_records
 from support.bots import faults_in, write_bot
 from support.commands import wait_until
 from support.proxy import Proxy
+
+pytestmark = pytest.mark.shared_server
 
 # Each bid leaves a trace, and waits while the test holds it.
 GATED = "Path('bidding').touch()\nwhile Path('hold').exists(): time.sleep(0.01)"
@@ -20,6 +24,7 @@ def records_of(entrant, folder):
     return [record for record in read_records(folder / "games") if "far@1" in record.bots]
 
 
+@pytest.mark.slow
 def test_a_dropped_connection_loses_no_game_and_holds_up_nobody(server, tmp_path):
     cup = server.competition("--bank", 100)
     ann, bob = server.entrant(cup), server.entrant(cup)
@@ -89,6 +94,7 @@ def test_a_competition_may_take_only_one_kind(server, tmp_path):
         assert "takes only" in entrant.refusal(command, bot)
 
 
+@pytest.mark.slow
 def test_a_far_bot_plays_on_and_a_slow_one_as_far_is_suspended(server, tmp_path):
     (rules := tmp_path / "one-hand.toml").write_text("max_hands = 1")
     cup = server.competition("--rules", rules)

@@ -15,6 +15,7 @@ def processes_in(folder):
     return len(list(folder.glob("*.pid")))
 
 
+@pytest.mark.slow
 @needs_two_cores
 def test_a_slow_bot_gets_more_processes_and_plays_the_same_games(tmp_path):
     bot = write_bot(tmp_path / "bot.py", play=WAITS_FOR_A_SECOND_PROCESS, methods=NOTES_ITS_PROCESS)

@@ -41,6 +41,7 @@ def assert_as_played_locally(folder, plan, run):
     return errors
 
 
+@pytest.mark.slow
 def test_local_workers_give_the_same_records_even_if_one_is_killed(tmp_path, data):
     plan = dawdler(tmp_path)
     with start_pitch(*plan, "--workers", 2, "--record", tmp_path / "spread") as run:

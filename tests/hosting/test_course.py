@@ -16,6 +16,7 @@ from support.rosters import ROSTER, read_csv
 from support.servers import Entrant
 
 
+@pytest.mark.slow
 def test_a_whole_course(server, tmp_path):
     (roster := tmp_path / "class.csv").write_text(ROSTER, "cp1252")
     tokens = tmp_path / "tokens.csv"

@@ -4,12 +4,15 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from support.bots import write_bot
 from support.rosters import read_csv
 
 PAGE = Path(__file__).parents[2] / "docs" / "course.md"
 
 
+@pytest.mark.slow
 def test_the_term_in_the_manual_ends_with_scores_in_the_gradebook(server, tmp_path):
     people = "Ada Example,00123,\nBo Example,00124,\n"
     (tmp_path / "class.csv").write_text("Name,Student ID,Notes\n" + people)

@@ -34,6 +34,7 @@ def figures(rows):
     return sorted((row["rating"], row["mu"], row["games"], row["wins"], row["place"]) for row in rows)
 
 
+@pytest.mark.slow
 def test_erasing_leaves_no_trace_on_a_running_server_and_moves_no_rating(server, tmp_path):
     closed, cup = server.competition("--final-games", 4), server.competition("--deadline", "2999-01-01 UTC")
     token = server.organise("user", "add", "Zelda Quux").stdout.strip()

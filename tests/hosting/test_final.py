@@ -61,6 +61,7 @@ def test_after_any_strike_every_finalist_has_as_many_games_in_each_seat(rules, s
     assert Counter(filter(set(field).issuperset, whole)) <= Counter(plan)
 
 
+@pytest.mark.slow
 def test_with_no_server_a_strike_after_the_close_plays_what_is_missing_and_can_be_undone(tmp_path):
     needs_sandbox()
     server = Server(tmp_path)
@@ -88,6 +89,7 @@ def test_with_no_server_a_strike_after_the_close_plays_what_is_missing_and_can_b
     assert server.ask("ratings", cup) == result
 
 
+@pytest.mark.slow
 def test_a_final_goes_on_without_struck_house_bots_and_stops_playing_a_struck_finalist(server):
     cup = server.competition("--final-games", 40, "--games", 1)
     enter(server, cup, ["stays"])

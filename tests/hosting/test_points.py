@@ -21,6 +21,7 @@ def report(server, cup, *options):
     return {row["alias"]: row for row in server.ask("competition", "report", cup, *options)["entrants"]}
 
 
+@pytest.mark.slow
 def test_an_entrant_sees_practice_until_the_close_and_then_the_games_behind_the_grade(server, tmp_path):
     cup = server.competition("--games", 1)
     twin, absent = server.entrant(cup), server.entrant(cup)
@@ -127,6 +128,7 @@ def test_references_are_added_and_removed_on_the_pages_and_follow_into_the_next_
     server.organise("competition", "close", f"{cup}-next", "--no-wait")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "how", ["from pitch_bots.steady import Steady", "__import__('pitch_' + 'bots.steady')"]
 )

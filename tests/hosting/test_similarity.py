@@ -88,6 +88,7 @@ def test_pairs_are_kept_until_an_entry_changes(data):
     assert not [pair for pair in pairs() if "copy" in (pair.a.name, pair.b.name)]
 
 
+@pytest.mark.slow
 def test_a_disguised_copy_and_a_house_bots_heir_come_top(server, tmp_path):
     cup = server.competition("--mean-move-time", 1, "--games", 1)
     starter = starter_files("python")["bot.py"]

@@ -82,6 +82,7 @@ def damaged(draw, data):
     return data[:start] + draw(odd) + data[start + draw(st.integers(0, 8)) :]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.data())
 def test_a_damaged_spreadsheet_is_read_or_refused_in_words(data):

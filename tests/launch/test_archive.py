@@ -229,6 +229,7 @@ def test_damaged_bytes_give_only_clean_refusals(changes):
 pieces = st.sampled_from(["/", "\\", ".", "..", " ", "a", "A", "bot.py", ".git", "C:"]) | st.text(max_size=2)
 
 
+@pytest.mark.slow
 @fuzz
 @given(st.lists(st.lists(pieces, min_size=1, max_size=4).map("".join), max_size=3))
 def test_no_name_is_written_outside_the_folder(names):

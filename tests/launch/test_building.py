@@ -82,6 +82,7 @@ def test_a_missing_compiler_is_named_with_how_to_get_it(tmp_path):
     assert "rustup.rs" in message
 
 
+@pytest.mark.slow
 def test_runs_at_once_share_one_build_until_the_code_or_the_toolchain_changes(tmp_path, own_languages):
     bot = counting_bot(tmp_path, then="sleep 1")
     runs = [start_pitch("match", bot, "random", "--games", 1) for _ in range(2)]

@@ -13,6 +13,8 @@ from pitch_sdk.client.settings import BadSetting, apply_settings, defaults_of, t
 from support.bots import play_match, write_bot
 from support.commands import pitch, pitch_json, refusal, wait_until
 
+pytestmark = pytest.mark.shared_server
+
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 ATTRIBUTES = "nerve, depth, style, wary = 0.0, 1, 'calm', True"
 NOTES_THEM = "Path('seen').write_text(repr((self.nerve, Scripted.depth, self.style, self.wary)))"

@@ -26,6 +26,7 @@ def test_a_new_bot_plays_by_the_printed_command_and_passes_its_own_tests(tmp_pat
     assert "exists already" in refusal("new", name, cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_check_passes_the_starter_under_every_rule_set(tmp_path):
     pitch("new", tmp_path / "mybot")
     report = pitch("check", tmp_path / "mybot", "--all").stdout
@@ -98,6 +99,7 @@ def test_compare_stops_as_soon_as_the_answer_is_clear(tmp_path):
         assert new.bots.index("steady") == old.bots.index("random")
 
 
+@pytest.mark.slow
 def test_compare_ends_properly_with_no_variance(tmp_path):
     same = pitch_arena.compare("steady", "steady", players=2, in_process=True)
     assert (same.verdict, same.difference) == ("undecided", 0)

@@ -10,6 +10,8 @@ from pitch_arena.local.syntax import first_newer_f_string, syntax_problem
 from support.bots import write_bot
 from support.commands import pitch
 
+pytestmark = pytest.mark.shared_server
+
 # Each breaks one limit of the competition below, and is told so in these words.
 EXCESSES = {
     "slow": ({"bid": "time.sleep(0.1)"}, "ms a move on average"),
@@ -28,6 +30,7 @@ def strict(server):
     return server.competition("--mean-move-time", 0.01, "--memory", 100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("excess", EXCESSES)
 def test_a_bot_that_breaks_a_limit_fails_on_the_server_and_beforehand(
     server, strict, tmp_path, monkeypatch, excess
@@ -62,6 +65,7 @@ def test_a_plain_check_warns_of_the_usual_limits(tmp_path):
     assert all(words in warnings for words in ("limit is 50 ms", "limit is 512 MB", "wrote to notes"))
 
 
+@pytest.mark.slow
 def test_a_bot_too_slow_to_finish_a_game_is_judged_on_one_hand(tmp_path):
     bot = write_bot(tmp_path / "bot.py", bid="time.sleep(0.2)", play="time.sleep(0.2)")
     report = pitch("check", bot, "--move-time", 0.5, "--bank", 0.5).stdout

@@ -24,6 +24,8 @@ from support.flawed_bots import LowPitcher, Overbidder, Spendthrift, flaws_among
 from support.games import any_rules
 from support.records import random_record, random_records, write_records
 
+pytestmark = pytest.mark.shared_server
+
 SHORT = Rules(max_hands=2)
 
 
@@ -58,6 +60,7 @@ def recorded(bot, folder, games):
     return file
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bot", "kind"), [(Overbidder, "bidding too high"), (LowPitcher, "choice of trump")])
 def test_a_planted_flaw_fills_the_top_ten_and_is_the_largest_kind(tmp_path, bot, kind):
     review = pitch_arena.review(recorded(bot, tmp_path, 12), bot.__name__)
@@ -70,6 +73,7 @@ def test_a_flaw_in_following_is_the_largest_kind(tmp_path):
     assert next(iter(review.loss_by_kind())) == "following"
 
 
+@pytest.mark.slow
 def test_a_stronger_bot_has_a_smaller_loss(tmp_path):
     bots = ["master", "steady", "timid", "random"]
     file = tmp_path / "match.jsonl"
@@ -193,6 +197,7 @@ def stopped_by(how, workers, folder):
     return process.returncode, *process.communicate()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_prints_the_games_judged_so_far(tmp_path, workers):
     status, output, errors = stopped_by(signal.SIGINT, workers, tmp_path)
@@ -200,11 +205,13 @@ def test_ctrl_c_prints_the_games_judged_so_far(tmp_path, workers):
     assert output.startswith("ann made ")
 
 
+@pytest.mark.slow
 def test_workers_do_not_outlive_a_review_that_is_killed(tmp_path):
     status, *_ = stopped_by(signal.SIGKILL, 2, tmp_path)
     assert status == -signal.SIGKILL
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bot", "file_name", "named"),
     [

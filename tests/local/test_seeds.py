@@ -1,3 +1,5 @@
+import pytest
+
 from pitch_arena.records.reading import read_records
 from support.bots import write_bot
 from support.commands import pitch
@@ -9,6 +11,7 @@ BY_SETS = """
 """
 
 
+@pytest.mark.slow
 def test_a_bot_that_iterates_over_sets_plays_the_same_games_wherever_it_runs(tmp_path):
     bot = write_bot(tmp_path / "sets.py", play=BY_SETS)
 

@@ -11,6 +11,8 @@ from pitch_arena.records.record import Result
 from support.bots import write_bot
 from support.commands import pitch, pitch_json
 
+pytestmark = pytest.mark.shared_server
+
 
 def skills_of(results):
     return {row.name: (row.mu, row.sigma) for row in sequential_standings(results).rows}

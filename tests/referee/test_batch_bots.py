@@ -12,6 +12,8 @@ from pitch_sdk import Card
 from support.bots import SHORT_CLOCK, faults_in, log_of, play_match, write_batch_bot
 from support.commands import pitch, wait_until
 
+pytestmark = pytest.mark.shared_server
+
 MODES = pytest.mark.parametrize("mode", [(), ("--in-process",)])
 DOOMED = "any(view.legal_bids and view.hand[-1] == Card.parse('AS') for view in views)"
 
@@ -32,6 +34,7 @@ def doomed(records, kind):
     return games
 
 
+@pytest.mark.slow
 @MODES
 def test_hundreds_of_turns_gather_and_each_move_goes_to_its_own_game(tmp_path, data, mode, short):
     bot = write_batch_bot(tmp_path / "net.py", "print('batch of', len(views)); time.sleep(0.12)")
@@ -67,6 +70,7 @@ def test_a_batch_that_fails_forfeits_only_the_games_that_cause_it(tmp_path, mode
     assert "batch_bot.py" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_crash_in_a_batch_forfeits_only_the_games_that_cause_it(tmp_path, short):
     bot = write_batch_bot(tmp_path / "net.py", f"if {DOOMED}: os._exit(3)")
     records, _ = play_match(tmp_path, bot, "steady", *short, games=30)
@@ -79,6 +83,7 @@ def test_a_bot_that_dies_of_large_batches_gets_smaller_ones(tmp_path, short):
     assert faults_in(records) == set()
 
 
+@pytest.mark.slow
 def test_a_slow_batch_is_shared_by_its_games(tmp_path, data, short):
     """Each of these batches takes longer than a move and a half, and two would empty any one bank."""
     script = """

@@ -53,6 +53,7 @@ def test_error_text_of_any_size_or_encoding_reaches_the_log_and_not_the_record(t
     assert "secret" not in (tmp_path / "games.jsonl").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("action", "kind"),
     [
@@ -75,6 +76,7 @@ def test_a_death_or_hang_forfeits_only_the_game_that_was_being_thought_about(tmp
     assert kind != "timeout" or 'bad.py", line' in done.stderr
 
 
+@pytest.mark.slow
 def test_crashing_in_two_games_of_a_hundred_loses_those_and_no_others(tmp_path):
     bot = write_bot(tmp_path / "bad.py", play="os._exit(1)", share=0.02)
     records, _ = play_match(tmp_path, bot, "steady", games=1000)
@@ -89,6 +91,7 @@ def test_two_bots_that_crash_do_not_wait_for_each_other(tmp_path):
     assert faults_in(records) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("action", "kind"), [("os._exit(1)", "disconnect"), ("time.sleep(1000)", "timeout")])
 def test_a_bot_that_keeps_failing_forfeits_the_rest_after_five_restarts(tmp_path, data, action, kind):
     bot = write_bot(tmp_path / "bad.py", top="print('started')", bid=action)
@@ -104,12 +107,14 @@ def test_without_a_marker_the_guilty_game_is_found_by_asking_again(tmp_path):
     assert faults_in(records) == {(game, "raw", "disconnect") for game in guilty}
 
 
+@pytest.mark.slow
 def test_slow_moves_drain_the_bank_of_their_own_game(tmp_path):
     bot = write_bot(tmp_path / "bad.py", play="time.sleep(1.1)", share=0.1)
     records, _ = play_match(tmp_path, bot, "steady", *SHORT_CLOCK, games=16)
     assert faults_in(records) == doomed(records, "timeout", 0.1)
 
 
+@pytest.mark.slow
 def test_a_queue_of_tables_is_not_charged_to_any_one_of_them(tmp_path):
     quick_at_first = "moves = iter(range(10**9))"
     bot = write_bot(

@@ -156,6 +156,7 @@ def test_a_bot_forfeits_games_while_it_is_over_the_limit_and_then_plays_again(tm
     assert 12 < len(games) - len(faults(games)) < 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "script",
     [

@@ -9,6 +9,8 @@ import pytest
 from support.bots import write_bot
 from support.commands import pitch_json, start_pitch, wait_until
 
+pytestmark = pytest.mark.shared_server
+
 
 def counting(entrant):
     rows = entrant.ask("submissions")["submissions"]
@@ -45,6 +47,7 @@ def test_good_code_counts_when_it_is_submitted_again_after_an_experiment(server,
     assert says(ann, "trial@1") in ann.run("select", "trial").stdout
 
 
+@pytest.mark.slow
 def test_an_earlier_version_can_be_read_challenged_selected_and_graded(server, ann, tmp_path):
     cup, bob = ann.competition, server.entrant(ann.competition)
     for word in "first", "second":
@@ -101,6 +104,7 @@ def test_selecting_gets_round_no_check_and_no_limit(server, tmp_path):
     assert "the deadline was" in ann.refusal("select", "two")
 
 
+@pytest.mark.slow
 def test_a_suspension_is_told_and_selecting_does_not_lift_it(server, tmp_path):
     ann = server.entrant(cup := server.competition("--games", 1))
     ann.run("submit", write_bot(tmp_path / "good.py"))
@@ -116,6 +120,7 @@ def test_a_suspension_is_told_and_selecting_does_not_lift_it(server, tmp_path):
     assert ann.states() == [("good", "active"), ("slow", "withdrawn")]
 
 
+@pytest.mark.slow
 def test_a_choice_made_during_a_check_stands_when_the_check_ends(server, ann, tmp_path):
     ann.run("submit", write_bot(tmp_path / "ace.py"))
     slow_to_start = write_bot(tmp_path / "ace.py", top="time.sleep(2)")
@@ -126,6 +131,7 @@ def test_a_choice_made_during_a_check_stands_when_the_check_ends(server, ann, tm
     assert says(ann, "ace@2") in ann.run("select", "ace@2").stdout
 
 
+@pytest.mark.slow
 def test_connecting_says_what_counts_and_connecting_again_changes_nothing(ann, tmp_path):
     bot = write_bot(tmp_path / "good.py")
     ann.run("submit", bot)
@@ -149,6 +155,7 @@ def test_connecting_says_what_counts_and_connecting_again_changes_nothing(ann, t
             remote.communicate()
 
 
+@pytest.mark.slow
 def test_a_killed_challenge_leaves_the_allowance_as_it_was(server, tmp_path, monkeypatch):
     ann = server.entrant(cup := server.competition("--challenges-per-day", 1, "--games", 1))
     ann.run("submit", write_bot(tmp_path / "old.py", top="print('started')", bid="time.sleep(0.01)"))
@@ -173,6 +180,7 @@ def test_a_log_that_the_release_shared_is_shown_only_for_the_versions_that_wrote
     assert "from before the upgrade" not in ann.run("logs", "elder@2").stdout
 
 
+@pytest.mark.slow
 def test_only_the_latest_versions_logs_are_kept_and_that_of_the_one_in_play(server, ann, tmp_path):
     ann.run("submit", write_bot(tmp_path / "many.py"))
     for number in range(6):

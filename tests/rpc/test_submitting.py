@@ -66,6 +66,7 @@ def test_the_four_commands_are_the_whole_path(server, tmp_path, monkeypatch):
     assert r"\x1b[2Jhello" in pitch("logs", "mybot", "--competition", cup).stdout
 
 
+@pytest.mark.slow
 def test_a_failed_check_leaves_the_old_version_and_a_passed_one_replaces_it(server, tmp_path):
     ann = server.entrant(cup := server.competition())
     ann.run("submit", write_bot(tmp_path / "ace.py"))
@@ -170,22 +171,24 @@ def test_health_reflection_and_the_protocols_version(channel):
 
 
 def test_standings_and_games_come_in_pages(server, channel):
-    wait_until(lambda: len(server.rows(server.first)) == 5)
+    cup = server.competition("--games", 1, with_master=True)
+    wait_until(lambda: len(server.rows(cup)) == 5)
     for call, kind, field in (
         (ArenaStub(channel).GetStandings, wire.GetStandingsRequest, "bots"),
         (ArenaStub(channel).ListGames, wire.ListGamesRequest, "records"),
     ):
 
         def pages_agree(call=call, kind=kind, field=field):
-            pages = [call(kind(competition=server.first, page_size=3))]
+            pages = [call(kind(competition=cup, page_size=3))]
             while token := pages[-1].next_page_token:
-                pages.append(call(kind(competition=server.first, page_size=3, page_token=token)))
-            whole = getattr(call(kind(competition=server.first)), field)
+                pages.append(call(kind(competition=cup, page_size=3, page_token=token)))
+            whole = getattr(call(kind(competition=cup)), field)
             return len(pages) > 1 and [item for page in pages for item in getattr(page, field)] == list(whole)
 
         wait_until(pages_agree)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bid", "limit", "reason"),
     [("time.sleep(0.1)", 0.005, "mean move time"), ("1 / 0", 1, "faulted in")],

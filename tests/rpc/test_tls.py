@@ -71,6 +71,7 @@ def test_files_that_are_not_a_pair_are_refused(tmp_path):
     assert "No such file" in refusal_of(cert, tmp_path / "missing")
 
 
+@pytest.mark.slow
 def test_a_renewal_reaches_both_ports_and_a_bad_one_reaches_neither(tmp_path):
     cert, key = write_pair(tmp_path, "P-256")
     with Server(tmp_path, "--tls-cert", cert, "--tls-key", key) as server:

@@ -34,6 +34,7 @@ def blames_the_store(message):
     return "the store's copy" in message and "same code again" in message
 
 
+@pytest.mark.slow
 def test_a_damaged_upload_stops_only_its_bot_until_the_same_code_is_sent_again(tmp_path):
     needs_sandbox()
     with Server(tmp_path) as server:
@@ -63,6 +64,7 @@ def test_a_damaged_upload_stops_only_its_bot_until_the_same_code_is_sent_again(t
             server.await_games(cup, how, 40)
 
 
+@pytest.mark.slow
 def test_a_final_and_a_report_go_on_without_a_damaged_upload_and_take_it_back_once_repaired(tmp_path):
     needs_sandbox()
     with Server(tmp_path) as server:
@@ -104,6 +106,7 @@ def busy_server(tmp_path_factory):
             yield server, cup, Path(temporary)
 
 
+@pytest.mark.slow
 def test_rejected_and_replaced_versions_leave_no_sandbox_or_folder(busy_server, tmp_path):
     server, cup, temporary = busy_server
     ann = server.entrant(cup)

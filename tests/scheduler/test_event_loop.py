@@ -43,6 +43,7 @@ def slow_work(tmp_path, monkeypatch):
     return tmp_path / "slow"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [(), ("--no-sandbox",)], ids=["sandboxed", "unconfined"])
 def test_a_server_unzips_deletes_scans_reads_and_queries_in_other_threads(options, slow_work, tmp_path):
     needs_sandbox()
@@ -57,6 +58,7 @@ def test_a_server_unzips_deletes_scans_reads_and_queries_in_other_threads(option
     assert slow_work.read_text() == ""
 
 
+@pytest.mark.slow
 def test_a_resumed_tournament_queries_in_other_threads(slow_work, tmp_path):
     run = "tournament", "--name", "cup", "--in-process"
     with start_pitch(*run, "random", "timid", "--games", 4000) as first:

@@ -83,6 +83,7 @@ def test_a_restart_just_before_the_close_keeps_a_remote_bot_in_the_final(tmp_pat
         assert server.rows(cup)["far"]["faults"] == 8
 
 
+@pytest.mark.slow
 def test_without_a_sandbox_the_first_start_says_why_and_refuses_uploads(tmp_path):
     (broken := tmp_path / "bin" / "bwrap").parent.mkdir()
     broken.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2\nexit 1")

@@ -2,12 +2,15 @@
 
 import os
 
+import pytest
+
 from pitch_arena.records.reading import read_records
 from support.bots import write_bot
 from support.commands import wait_until
 from support.servers import Server, needs_sandbox
 
 
+@pytest.mark.slow
 def test_a_slow_finalist_forfeits_in_the_final_and_at_the_house_table(tmp_path):
     needs_sandbox()
     server = Server(tmp_path)  # never started, so no ladder suspends the bot first
@@ -36,6 +39,7 @@ def test_a_slow_finalist_forfeits_in_the_final_and_at_the_house_table(tmp_path):
     assert rows[0]["house_win_rate"] < rows[1]["house_win_rate"]
 
 
+@pytest.mark.slow
 def test_a_house_bot_that_will_not_start_does_not_end_the_server(tmp_path, monkeypatch):
     needs_sandbox()
     (broken := tmp_path / "broken").touch()

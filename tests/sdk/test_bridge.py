@@ -14,6 +14,8 @@ from support.bots import faults_in, log_of, play_match
 from support.commands import pitch, pitch_json, refusal
 from support.line_bot import doomed_games, seed_of, write_line_bot
 
+pytestmark = pytest.mark.shared_server
+
 ONE_SECOND = ("--move-time", 0.2, "--bank", 0.8)
 
 
@@ -70,6 +72,7 @@ def test_stray_lines_loose_spelling_and_crlf_forfeit_nothing(tmp_path, data):
     assert "loading" in log_of(data, "loose") and "move 999999 2C" in log_of(data, "loose")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("doomed", "kind", "said"),
     [
@@ -129,6 +132,7 @@ def test_an_answer_that_never_arrives_is_explained(tmp_path, answer, said):
     assert re.search(said, done.stderr)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "said"),
     [

@@ -80,6 +80,7 @@ def test_a_read_only_store_is_read_whole_and_left_as_it_was(data, what, is_relea
     assert files_in(data) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_released", [False, True])
 def test_a_read_only_store_can_be_backed_up_and_refuses_every_write(data, tmp_path, is_released):
     make_store(data, is_released, ("-wal",) if is_released else ())

@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 PHONE = {"width": 360, "height": 700}
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
 _PATIENCE_MS = 120_000  # as long as `wait_until` waits, since a busy machine is slow to start the pages
+_TRUSTED = httpx.create_ssl_context()  # loading the certificates takes longer than most requests
 
 expect.set_options(timeout=_PATIENCE_MS)
 
@@ -69,7 +70,7 @@ def fits_a_phone(page):
 
 def http_client(site, token=None, **options):
     """Keeps cookies, and follows no redirect. It is signed in, if given a token."""
-    client = httpx.Client(base_url=site, timeout=60, trust_env=False, **options)
+    client = httpx.Client(base_url=site, timeout=60, trust_env=False, **{"verify": _TRUSTED, **options})
     if token:
         assert client.post("/login", data={"token": token}).status_code == 303
     return client

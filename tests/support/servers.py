@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 
@@ -39,7 +40,8 @@ class Server:
         self.address, self.pages = f"127.0.0.1:{self.port}", f"http://127.0.0.1:{self.web_port}"
         self.rules = folder / "short.toml"
         self.rules.write_text("target = 3\nmax_hands = 3")
-        self.first = self.competition("--games", 1, with_master=True)
+        self.first = self.competition("--games", 1)
+        self._log_start = 0
 
     def __enter__(self):
         ports = "--port", self.port, "--web-port", self.web_port
@@ -52,6 +54,15 @@ class Server:
     def __exit__(self, *_):
         if self.process.poll() is None:
             assert self.stop() == 0, self.log()
+        assert "Traceback" not in self.log(), self.log()
+
+    @contextmanager
+    def lent(self):
+        """For one file's tests, which get a first competition and a log of their own."""
+        self._log_start += len(self.log())
+        self.first = self.competition("--games", 1)
+        yield self
+        assert self.process.poll() is None, self.log()
         assert "Traceback" not in self.log(), self.log()
 
     def stop(self, how=signal.SIGTERM):
@@ -67,7 +78,7 @@ class Server:
         self.__enter__()
 
     def log(self):
-        return (self.folder / "serve.log").read_text()
+        return (self.folder / "serve.log").read_text()[self._log_start :]
 
     def organise(self, *arguments, **options):
         return pitch(*arguments, *self.store, **options)

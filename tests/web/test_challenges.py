@@ -1,5 +1,7 @@
 """Challenges from a page, which share the commands' queue and allowance."""
 
+import pytest
+
 from pitch_arena.hosting.accounts import account_of
 from pitch_arena.hosting.challenges import ask_for_challenge, call_off_abandoned
 from pitch_arena.hosting.competitions import find_hosted
@@ -9,7 +11,10 @@ from support.bots import write_bot
 from support.browser import http_client
 from support.commands import wait_until
 
+pytestmark = pytest.mark.shared_server
 
+
+@pytest.mark.slow
 def test_the_queue_takes_a_form_once_drops_abandoned_calls_and_keeps_to_the_allowance(server, tmp_path):
     ann = server.entrant(cup := server.competition("--challenges-per-day", 1, "--games", 1))
     ann.run("submit", write_bot(tmp_path / "ace.py"))

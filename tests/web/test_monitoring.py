@@ -1,7 +1,9 @@
 import signal
 import sqlite3
+import time
 from contextlib import closing
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from support.bots import write_bot
@@ -28,16 +30,19 @@ def test_probes_write_nothing_to_an_idle_store(server):
     wait_until(lambda: figures(server, server.first)["pitch_games_waiting"] == 0)
     with closing(sqlite3.connect(server.data / "pitch.db")) as db:
 
-        def nothing_is_written_over_two_beats():
-            before = db.execute("PRAGMA data_version").fetchone()
-            for is_due in (lambda age: age > 0.5, lambda age: age < 0.5) * 2:
-                wait_until(lambda: is_due(figures(server)["pitch_scheduler_heartbeat_age_seconds"]))  # noqa: B023
-                assert health(server) == (200, "ok")
+        def last_beat():
+            assert health(server) == (200, "ok")
+            return time.monotonic() - figures(server)["pitch_scheduler_heartbeat_age_seconds"]
+
+        def nothing_is_written_over_two_seconds_of_beats():
+            before, first_beat = db.execute("PRAGMA data_version").fetchone(), last_beat()
+            wait_until(lambda: last_beat() > first_beat + 2)
             return db.execute("PRAGMA data_version").fetchone() == before
 
-        wait_until(nothing_is_written_over_two_beats, 30)
+        wait_until(nothing_is_written_over_two_seconds_of_beats, 30)
 
 
+@pytest.mark.slow
 def test_metrics_count_games_faults_and_suspensions_and_name_nobody(server, tmp_path):
     cup = server.competition("--games", 40)
     entrant = server.entrant(cup, "Team Rocket")
@@ -54,6 +59,7 @@ def test_metrics_count_games_faults_and_suspensions_and_name_nobody(server, tmp_
     assert [word for word in ("Rocket", "fickle", str(server.data)) if word in text] == []
 
 
+@pytest.mark.slow
 def test_health_fails_while_the_store_or_the_scheduler_is_stuck_and_the_lag_shows_it(server):
     server.process.send_signal(signal.SIGSTOP)
     try:

@@ -1,5 +1,6 @@
 """In the viewer, a bot's author sees what it printed beside the move, and nobody else does."""
 
+import pytest
 from playwright.sync_api import expect
 
 import pitch_arena
@@ -9,6 +10,8 @@ from pitch_arena.web.viewer_steps import step_after
 from support.bots import write_bot
 from support.browser import http_client, sign_in
 from support.commands import pitch
+
+pytestmark = pytest.mark.shared_server
 
 SAY_HAND = "print('<b>holding', *view.hand)"
 

@@ -18,6 +18,8 @@ from support.bots import write_bot
 from support.browser import http_client
 from support.commands import wait_until
 
+pytestmark = pytest.mark.shared_server
+
 
 def zipped(files):
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
@@ -59,6 +61,7 @@ def test_an_edited_version_keeps_its_other_files(server, code):
         assert "Scripted" not in reply.text
 
 
+@pytest.mark.slow
 def test_every_language_that_is_offered_has_a_starter_that_passes(server):
     ann, client, form = newcomer(server)
     for language in re.findall(r"submit\?language=(\w+)", client.get(form).text) or ["python"]:
