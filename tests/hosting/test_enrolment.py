@@ -11,6 +11,7 @@ from pitch_arena.hosting.refusals import Forbidden, NotFound
 from pitch_arena.hosting.submissions import accept_remote, own_version, remote_plays_on
 from pitch_arena.store.competitions import change_competition
 from pitch_arena.store.submissions import submissions_in
+from pitch_arena.web.own_pages import own_entries
 from support.bots import write_bot
 from support.classes import Class
 from support.commands import pitch, pitch_json
@@ -209,6 +210,16 @@ def test_a_guest_is_refused_by_a_competition_for_members(server, tmp_path):
     bot = write_bot(tmp_path / "bot.py")
     assert "members only" in guest.refusal("submit", bot)
     assert "members only" in guest.refusal("connect", bot)
+
+
+def test_a_member_who_never_submitted_still_sees_the_course_after_the_close(course):
+    course.load(ALONE)
+    course.load("Name,Id\nDee,04", to=None)
+    with course.writing() as (db, spring):
+        change_competition(db, spring, state="closed")
+        member, outsider = (own_entries(db, identify(db, who)[0]) for who in ("02", "04"))
+    assert [entry.competition.name for entry in member] == ["spring"]
+    assert not outsider
 
 
 def test_a_new_round_has_the_old_ones_settings_members_and_counting_bots(course):

@@ -176,7 +176,8 @@ def test_a_bot_in_its_first_check_can_be_struck_and_a_revoked_entrant_is_pointed
     (entry,) = server.ask("competition", "close", cup, "--dry-run")["entries"]
     assert (entry["bot"], "token is revoked" in entry["note"]) == ("early@1", True)
     assert [each["action"] for each in server.ask("competition", "log")["actions"]] == [
-        *("create", "edit", "add user", "submit", "strike", "reinstate", "revoke")
+        *("create", "edit", "strike"),  # the first competition, without master
+        *("add user", "submit", "strike", "reinstate", "revoke"),
     ]
     assert ann.token not in json.dumps(server.ask("competition", "log"))
 

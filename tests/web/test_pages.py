@@ -29,7 +29,9 @@ PROJECTOR = {"width": 1920, "height": 1080}
 HOSTILE = "<img src=x onerror=alert(1)>\"'&#"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(
+    scope="module", autouse=True
+)  # before the browser, whose event loop would stop the tournament
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     site = Server(folder)

@@ -17,8 +17,16 @@ _NOT_A_MEMBER = "the competition is now for its members only, and its owner is n
 
 def people_in(db: Connection, competition: Competition) -> list[Person]:
     """Its members or, if anyone may enter, all who have not left it. Each is in their team for it."""
-    is_enrolled, is_open_to_all = memberships_in(db, competition), not Terms.of(competition).members_only
-    return [person for person in people_as_of(db, competition) if is_enrolled.get(person.id, is_open_to_all)]
+    enrolled, is_open_to_all = memberships_in(db, competition), not Terms.of(competition).members_only
+    return [person for person in people_as_of(db, competition) if enrolled.get(person.id, is_open_to_all)]
+
+
+def is_enrolled(db: Connection, competition: Competition, account: Account) -> bool:
+    """Whether a class list put them in it, and not merely whether they may enter."""
+    enrolled = memberships_in(db, competition)
+    return any(
+        enrolled.get(each.id) for each in people_as_of(db, competition) if each.account_id == account.id
+    )
 
 
 def admitted(db: Connection, competition: Competition, accounts: list[Account]) -> list[Account]:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from pitch_arena.hosting.challenges import MOST_GAMES, USUAL_GAMES, challenges_left
 from pitch_arena.hosting.house_bots import house_field
 from pitch_arena.hosting.logs import latest_faults, printed_output
+from pitch_arena.hosting.membership import is_enrolled
 from pitch_arena.hosting.own_grade import OwnGrade, own_grade
 from pitch_arena.hosting.selection import entry_of, what_counts
 from pitch_arena.hosting.submissions import submissions_left
@@ -66,10 +67,13 @@ def allowance_of(db: Connection, competition: Competition, account: Account) -> 
 
 
 def own_entries(db: Connection, account: Account) -> list[OwnEntry]:
-    """In the competitions that are open, and then in those that the entrant took part in."""
+    """In the competitions that are open, and then in those that the entrant took part in or was meant to."""
     hosted = sorted(list_competitions(db, "hosted"), key=lambda each: each.state != "open")
-    theirs = [each for each in hosted if each.state == "open" or submissions_in(db, each, account)]
-    return [own_entry(db, competition, account) for competition in theirs]
+    return [
+        own_entry(db, each, account)
+        for each in hosted
+        if each.state == "open" or submissions_in(db, each, account) or is_enrolled(db, each, account)
+    ]
 
 
 def own_entry(db: Connection, competition: Competition, account: Account) -> OwnEntry:
