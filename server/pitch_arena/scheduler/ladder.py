@@ -23,6 +23,7 @@ Lane = Literal["new", "quick", "slow", "remote"]
 _QUICK_MOVE = 0.003
 _GAMES_REMEMBERED = 200
 _BOTS_A_JOB = 8
+_FEW_NEWCOMERS = 4
 _QUICK_GAMES = 600
 _REMOTE_GAMES = 96  # enough tables at once to hide the network's delay
 _SLOW_SECONDS = 5
@@ -45,8 +46,9 @@ class Job(NamedTuple):
 def free_lanes(busy: Counter[Lane], workers: int, most_alive: int, checks_wait: bool) -> list[Lane]:
     """Those that have room for another job."""
     # A newcomer's few games mostly wait for round trips, so many at once take little longer than one.
-    widths: dict[Lane, int] = {"new": max(4, most_alive // 4), "remote": 8}
-    if not checks_wait:  # people are waiting for those, and these two lanes would take all the cores
+    widths: dict[Lane, int] = {"new": max(_FEW_NEWCOMERS, most_alive // 4), "remote": 8}
+    # People are waiting for checks and first games, and these two lanes would take all the cores.
+    if not checks_wait and busy["new"] < _FEW_NEWCOMERS:
         widths |= {"quick": 2, "slow": 2}
     return [lane for lane, width in widths.items() if busy[lane] < max(width, workers)]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,6 +33,7 @@ from pitch_arena.store.submissions import (
 )
 
 _LINES_SHOWN = 60
+_LONGEST_REFRESH = 15
 
 
 class Allowance(NamedTuple):
@@ -95,14 +97,22 @@ def version_page(
     db: Connection, data: Path, competition: Competition, account: Account, version: Submission
 ) -> dict[str, Any]:
     lines = printed_output(data, competition, version).splitlines()
+    checks_ahead = checks_ahead_of(db, version) if version.state == "checking" else 0
     return {
         "entry": own_entry(db, competition, account),
         "version": version,
-        "checks_ahead": checks_ahead_of(db, version) if version.state == "checking" else 0,
+        "checks_ahead": checks_ahead,
+        "refresh_seconds": _refresh_seconds(version, checks_ahead),
         "faults": latest_faults(db, competition, version),
         "output": "\n".join(lines[-_LINES_SHOWN:]),
         "has_more_output": len(lines) > _LINES_SHOWN,
     }
+
+
+def _refresh_seconds(version: Submission, checks_ahead: int) -> int:
+    """On a busy server a waiting page asks less often, which leaves the machine to the checks and games."""
+    waited = (datetime.now(UTC) - version.arrived_at).total_seconds()
+    return min(3 + int(waited + checks_ahead) // 5, _LONGEST_REFRESH)
 
 
 def challenges_page(db: Connection, competition: Competition, account: Account) -> dict[str, Any]:
