@@ -112,7 +112,7 @@ def find_bot(argument: BotArgument) -> BotSpec:
     bot, settings = split_settings(text)
     if settings:
         return _with_settings(find_bot(type(argument)(bot)), settings)
-    if isinstance(argument, str) and text in _house():
+    if isinstance(argument, str) and not text.endswith(".py") and text in _house():  # listing them is slow
         return BotSpec(text, "house", _house()[text])
     if (with_class := _WITH_CLASS.fullmatch(text)) and not _exists(text):
         if with_class[1] in _house() and not _exists(with_class[1]):

@@ -1,7 +1,6 @@
 """The rating model, which is the `trueskill` package's."""
 
 import warnings
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,20 +18,14 @@ MODEL = TrueSkill(tau=0, draw_probability=0)
 
 # In standard deviations. `w_win` raises beyond about 38 either way, and above 10 a win changes nothing.
 _LEADS = np.linspace(-30, 10, 4001)
+# The package takes one number at a time. Logarithms keep the tiny values of likely wins accurate.
+_LOG_V = np.log([MODEL.v_win(lead, draw_margin=0) for lead in _LEADS.tolist()])
+_LOG_W = np.log([MODEL.w_win(lead, draw_margin=0) for lead in _LEADS.tolist()])
 
 
 def win_corrections(leads: Floats) -> tuple[Floats, Floats]:
     """TrueSkill's v and w, for winners who were expected to lead by this many standard deviations."""
-    log_v, log_w = _correction_tables()
-    v = np.exp(np.interp(leads, _LEADS, log_v))
-    w = np.exp(np.interp(leads, _LEADS, log_w))
+    v = np.exp(np.interp(leads, _LEADS, _LOG_V))
+    w = np.exp(np.interp(leads, _LEADS, _LOG_W))
     below_table = np.maximum(_LEADS[0] - leads, 0)  # there, v is a straight line
     return v + below_table, w
-
-
-@cache
-def _correction_tables() -> tuple[Floats, Floats]:
-    """The package takes one number at a time. Logarithms keep the tiny values of likely wins accurate."""
-    v = [MODEL.v_win(lead, draw_margin=0) for lead in _LEADS.tolist()]
-    w = [MODEL.w_win(lead, draw_margin=0) for lead in _LEADS.tolist()]
-    return np.log(v), np.log(w)

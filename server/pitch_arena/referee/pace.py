@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 FEWEST_TABLES = 4
 MOST_TABLES = 3072  # more would cost memory, and save little
+_MOVES_TO_KNOW_A_BOT = 256
 _SECONDS_REMEMBERED = 4.0
 
 
@@ -49,7 +50,8 @@ class Pace:
         recent = self._recent_rate.add(moves, seconds, decay=0.9)
         keeps_up_with = int(self._batch_seconds * min(long_run, recent))
         # Tables open gradually, as a bot that bids at once may still play slowly.
-        self.tables = max(FEWEST_TABLES, min(keeps_up_with, self._answered // 2, MOST_TABLES))
+        trusted_with = self._answered // 2 if self._answered < _MOVES_TO_KNOW_A_BOT else MOST_TABLES
+        self.tables = max(FEWEST_TABLES, min(keeps_up_with, trusted_with))
 
     def needs_a_core(self, move_time: float) -> bool:
         """Whether sharing a core could cost it a game. A bot that has not moved yet may be slow."""

@@ -48,7 +48,7 @@ def encode_turn(seat: Seat, with_results: bool) -> bytes:
             _HAND, hand.held[seat.number], _BIDS, hand.bids, _LEGAL_BIDS, hand.legal
         )
     played, legal = hand.played, hand.legal
-    return seat.header + _card_packers(len(hand.bids))[len(played)][len(legal)](
+    return seat.header + _CARD_PACKERS[len(hand.bids)][len(played)][len(legal)](
         _HAND, hand.held[seat.number], _BIDS, hand.bids, _PLAYED, played,
         _PLAYED_BY, hand.played_by, _WINNERS, hand.winners, _LEGAL_CARDS, legal,
     )  # fmt: skip
@@ -77,7 +77,6 @@ def _packer(*sizes: int) -> Callable[..., bytes]:
     return Struct("".join(f"B{size + 1}p" for size in sizes)).pack
 
 
-@cache
 def _card_packers(players: int) -> list[list[Callable[..., bytes]]]:
     """By the number of cards played, and then of legal cards."""
     return [
@@ -88,6 +87,9 @@ def _card_packers(players: int) -> list[list[Callable[..., bytes]]]:
         for tricks in range(HAND_SIZE)
         for played in range(tricks * players, (tricks + 1) * players)
     ]
+
+
+_CARD_PACKERS = [_card_packers(players) for players in range(8)]
 
 
 @lru_cache(maxsize=64)

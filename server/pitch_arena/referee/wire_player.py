@@ -52,6 +52,12 @@ class Listener(Protocol):
 class WirePlayer(Player):
     """Has one batch of turns outstanding at a time. Subclasses say what happens when no answer comes."""
 
+    # An object with more than 30 attributes in its `__dict__` is slower to use, and a turn uses this often.
+    __slots__ = (
+        "_batch_size", "_clock", "_gathered", "_is_idle", "_last_handle", "_last_turn_id", "_link",
+        "_only_settings", "_open", "_seats", "_session", "_share_so_far", "_stopwatch", "_waiting",
+        "_wants_game_results", "_wants_hand_results", "_works_in_batches", "changed", "pace", "slowest_move",
+    )  # fmt: skip
     _timer: Timer
 
     def __init__(self, stopwatch: Stopwatch, batch_seconds: float) -> None:
@@ -143,9 +149,7 @@ class WirePlayer(Player):
         failures = {self._open.get(failure.turn_id): failure for failure in answers.failures}
         for turn_id in answers.printed:
             self._keep_print(turn_id, answers.printed[turn_id])
-        moves = answers.moves[:]
-        named = list(map(self._open.pop, answers.turn_ids[: len(moves)], repeat(None)))
-        seats: list[Seat] = list(filter(None, named))
+        seats, moves = self._take_answered(answers.turn_ids[:], answers.moves[:])
         if not seats:
             return False
         stated = answers.seconds if 0 < answers.seconds < math.inf else 0.0
@@ -153,7 +157,7 @@ class WirePlayer(Player):
         is_whole_batch = self._works_in_batches and len(seats) == self._batch_size
         if is_whole_batch and not all(seat.table.closed for seat in seats):
             self.pace.observe_batch(max(stated, charge.thinking))
-        self._make_moves(seats, compress(moves, named), failures, charge)
+        self._make_moves(seats, moves, failures, charge)
         if self._open:
             self._set_answer_alarm()
         else:
@@ -163,6 +167,14 @@ class WirePlayer(Player):
 
     def leave(self) -> None:
         """The bot asks for no new games. Only a remote bot may."""
+
+    def _take_answered(self, turn_ids: list[int], moves: list[int]) -> tuple[list[Seat], list[int]]:
+        """Close the turns that were open, and give their seats and moves."""
+        if len(moves) == len(turn_ids) == len(self._open) and turn_ids == list(self._open):  # as is usual
+            taken, self._open = self._open, {}
+            return list(taken.values()), moves
+        named = list(map(self._open.pop, turn_ids[: len(moves)], repeat(None)))
+        return list(filter(None, named)), list(compress(moves, named))
 
     def _keep_print(self, turn_id: int, text: str) -> None:
         seat = self._open.get(turn_id)
