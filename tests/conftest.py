@@ -64,8 +64,12 @@ def new_server(tmp_path_factory):
     return Server(tmp_path_factory.mktemp("server"))
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
 def pytest_collection_modifyitems(items):
-    """The longest files go first, so that no core sits idle at the end."""
+    """Whatever needs a browser is slow. The longest files go first, so that no core sits idle at the end."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("slow")
     items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
 
 

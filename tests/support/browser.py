@@ -70,7 +70,7 @@ def fits_a_phone(page):
 
 def http_client(site, token=None, **options):
     """Keeps cookies, and follows no redirect. It is signed in, if given a token."""
-    # The site closes an idle connection after 5 s. A browser that meets the closing tries again; httpx does not.
+    # The site closes an idle connection after 5 s. Unlike a browser, httpx would not then try again.
     usual = {"verify": _TRUSTED, "limits": httpx.Limits(keepalive_expiry=2)}
     client = httpx.Client(base_url=site, timeout=60, trust_env=False, **(usual | options))
     if token:

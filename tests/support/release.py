@@ -1,6 +1,7 @@
 """The last release, taken from git's history and run beside today's code."""
 
 import atexit
+import compileall
 import os
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ _PACKAGES = ("sdk", "server", "bots")
 
 
 @cache
+@cache
 def release_environment():
     """What makes a `pitch` command, and the bots that it starts, be the release's."""
     archive = subprocess.run(
@@ -26,6 +28,7 @@ def release_environment():
     atexit.register(shutil.rmtree, folder)
     folder.chmod(0o755)
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
+    compileall.compile_dir(folder, quiet=1)
     return {"PYTHONPATH": os.pathsep.join(str(folder / package) for package in _PACKAGES)}
 
 

@@ -31,7 +31,6 @@ def press(page, name):
     page.get_by_role("button", name=name).click()
 
 
-@pytest.mark.slow
 def test_an_invite_leads_to_a_rated_bot_by_keyboard_alone(server, cup, page):
     def tab_to(name):
         for _ in range(40):
@@ -147,7 +146,6 @@ def test_without_scripts_a_file_that_is_too_large_gets_a_page_that_says_so(serve
         expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
-@pytest.mark.slow
 def test_without_scripts_one_submits_challenges_selects_withdraws_and_renews_a_token(server, cup, browser):
     ann, window = server.entrant(cup, "plain"), new_window(browser, java_script_enabled=False)
     sign_in(page := window.new_page(), server.pages, ann.token)

@@ -75,7 +75,6 @@ def scores_shown(page):
     return tuple(int(text.replace("−", "-")) for text in page.locator(".score").all_inner_texts())
 
 
-@pytest.mark.slow
 def test_from_the_standings_to_a_bot_to_a_game_and_through_its_last_trick(server, page):
     page.goto(server.pages)
     page.get_by_role("link", name="local").click()
@@ -122,7 +121,6 @@ def test_the_offline_viewer_shows_one_seats_cards_and_plays_by_itself(tmp_path, 
     expect(page).to_have_url(re.compile(r"#step=[1-9]\d*&seat=1$"))
 
 
-@pytest.mark.slow
 def test_an_empty_competition_says_how_to_enter_and_its_standings_fill_in_by_themselves(tmp_path, page):
     with Server(tmp_path) as idle:
         cup = idle.competition(with_master=True)
@@ -220,7 +218,6 @@ def test_all_the_games_pass_verify_and_each_download_has_its_own_name(server, tm
         assert f'filename="{name}"' in client.get(f"/c/spring/{path}").headers["content-disposition"]
 
 
-@pytest.mark.slow
 def test_a_refresh_keeps_the_focus_and_says_what_stops_it(server, window):
     with Store.open(server.data) as store, window.new_page() as page:
         league = new_competition(store)
@@ -240,7 +237,6 @@ def test_a_refresh_keeps_the_focus_and_says_what_stops_it(server, window):
         expect(page.locator("#refresh-status")).to_be_empty()
 
 
-@pytest.mark.slow
 def test_the_live_page_counts_down_and_only_the_organisers_browser_has_the_join_link(server, page):
     cup = server.competition("--deadline", "tomorrow")
     server.organise("competition", "announce", cup, "Pizza is **here**")
@@ -260,7 +256,6 @@ def test_the_live_page_counts_down_and_only_the_organisers_browser_has_the_join_
     expect(page.locator("#join")).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_medals_are_shared_skip_house_bots_and_give_way_to_replays_on_reopening(server, page):
     page.set_viewport_size(PROJECTOR)
     page.goto(f"{server.pages}/c/spring/live")

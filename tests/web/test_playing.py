@@ -52,7 +52,6 @@ def press_enter(control):
     control.page.keyboard.press("Enter")
 
 
-@pytest.mark.slow
 def test_a_guest_plays_a_whole_game_by_keyboard_and_ends_with_its_replay(server, page):
     rules = server.folder / "two.toml"
     rules.write_text("players = 2\nmax_hands = 2\ntarget = 21\nall_pass = 'stick'")
@@ -90,7 +89,6 @@ def test_a_guest_plays_a_whole_game_by_keyboard_and_ends_with_its_replay(server,
     expect(page.locator("#in-play")).to_have_count(0)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("table", ["players = 7", "teams = true"])
 def test_a_game_against_ones_own_bot_is_played_by_touch_on_a_phone(tmp_path, browser, table):
     def tap(control):

@@ -3,7 +3,6 @@
 import csv
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from support.bots import write_bot
@@ -36,7 +35,6 @@ def read_csv(content):
     return list(csv.DictReader(content.decode("utf-8-sig").splitlines()))
 
 
-@pytest.mark.slow
 def test_a_competition_is_made_and_edited_and_new_rules_are_shown_first(server, plain_page):
     page = plain_page
     press(page, "Organise")
@@ -68,7 +66,6 @@ def test_a_competition_is_made_and_edited_and_new_rules_are_shown_first(server, 
     expect(page.locator("#description strong")).to_have_text("bold")
 
 
-@pytest.mark.slow
 def test_a_roster_is_shown_first_and_then_gives_its_tokens(server, plain_page):
     def upload(text):
         file = {"name": "class.csv", "mimeType": "text/csv", "buffer": text.encode("utf-16")}
@@ -180,7 +177,6 @@ def test_an_announcement_can_be_previewed_and_a_double_click_makes_one(server, c
     assert client.get(public).text.count("<em>soon</em>") == 1
 
 
-@pytest.mark.slow
 def test_every_page_fits_a_phone_and_no_table_is_cut_off(server, page, token, rocket):
     sign_in(page, server.pages, token)
     within = f"/c/{rocket.competition}"
@@ -215,7 +211,6 @@ def test_the_scores_appear_by_themselves_once_the_house_table_is_played(server, 
     expect(page.locator("#scores")).to_contain_text("meowth")
 
 
-@pytest.mark.slow
 def test_closing_and_reopening_are_shown_first(server, page, token, tmp_path):
     cup = server.competition("--deadline", "2999-01-01 UTC", "--final-games", 4)
     late = Entrant(server, cup, server.organise("user", "add", "late").stdout.strip())
