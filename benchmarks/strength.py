@@ -17,7 +17,7 @@ from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import NamedTuple
 
-from pitch_arena.hosting.grade_report import wilson_interval
+from pitch_arena.ratings.standings import wilson_interval
 from pitch_sdk import Bot, Game, Rules
 from pitch_sdk.bot import seat_bot
 

@@ -33,7 +33,8 @@ def test_an_upload_survives_an_uplink_that_holds_pings_up_for_over_ten_seconds(s
     write_bot(folder / "bot.py")
     (folder / "weights").write_bytes(random.Random(1).randbytes(500_000))
     with closing(Proxy(server.port, delay=0.05, rate=20_000)) as proxy:
-        done = pitch("submit", folder, "--server", proxy.address, env={"PITCH_TOKEN": ann.token})
+        where = "--server", proxy.address, "--competition", server.first
+        done = pitch("submit", folder, *where, env={"PITCH_TOKEN": ann.token})
     assert "is playing" in done.stdout
 
 

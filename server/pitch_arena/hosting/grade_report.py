@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from pitch_arena.hosting.house_table import counted_uploads, damage_to
 from pitch_arena.hosting.membership import people_in
 from pitch_arena.hosting.selection import Entry, entries
 from pitch_arena.launch.archive import unpack
+from pitch_arena.ratings.standings import wilson_interval
 from pitch_arena.store.competitions import Competition
 from pitch_arena.store.database import Store
 from pitch_arena.store.people import Person
@@ -24,7 +24,6 @@ COLUMNS = (
     *("games", "faults", "house_games", "house_win_rate", "house_low", "house_high", "note"),
     *("score", "earned", "close"),
 )
-_Z = 1.96
 
 
 class GradeReport:
@@ -105,14 +104,3 @@ class GradeReport:
                 ("house_win_rate", "house_low", "house_high"), [round(r, 4) for r in rates], strict=True
             )
         return row
-
-
-def wilson_interval(wins: int, games: int) -> tuple[float, float]:
-    """The 95% score interval of Wilson (1927), which stays sound near 0 and 1.
-
-    >>> [round(end, 3) for end in wilson_interval(25, 100)]
-    [0.175, 0.343]
-    """
-    centre = wins + _Z**2 / 2
-    spread = _Z * math.sqrt(wins * (games - wins) / games + _Z**2 / 4)
-    return max(0.0, (centre - spread) / (games + _Z**2)), min(1.0, (centre + spread) / (games + _Z**2))

@@ -41,14 +41,8 @@ class Row:
     """Whether the games fail to show that it is better than the bot below."""
 
     def win_rate_interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%. Unlike the usual one, it has a width when every game was won or lost."""
-        rated = self.wins / self.win_rate if self.wins else self.games
-        if not rated:
-            return 0.0, 1.0
-        square = _DEVIATIONS**2
-        middle = (self.wins + square / 2) / (rated + square)
-        margin = _DEVIATIONS * math.sqrt(self.wins * (1 - self.win_rate) + square / 4) / (rated + square)
-        return (middle - margin if self.wins else 0.0), (middle + margin if self.win_rate < 1 else 1.0)
+        rated = round(self.wins / self.win_rate) if self.wins else self.games
+        return wilson_interval(self.wins, rated)
 
     def as_json(self) -> dict[str, Any]:
         low, high = self.win_rate_interval()
@@ -92,6 +86,16 @@ def rules_json(rules: Rules | None) -> dict[str, Any]:
     if rules is None:
         return {"rules": None, "seats": None, "par": None}
     return {"rules": rules.as_dict(), "seats": rules.players, "par": par(rules)}
+
+
+def wilson_interval(wins: int, games: int) -> tuple[float, float]:
+    """At 95%. Unlike the usual interval, Wilson's has a width when every game was won or lost."""
+    if not games:
+        return 0.0, 1.0
+    square = _DEVIATIONS**2
+    middle = (wins + square / 2) / (games + square)
+    margin = _DEVIATIONS * math.sqrt(wins * (games - wins) / games + square / 4) / (games + square)
+    return (middle - margin if wins else 0.0), (middle + margin if wins < games else 1.0)
 
 
 def load_model() -> None:
