@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError
 
 from pitch_arena.referee.wire_player import Listener
 from pitch_sdk.client.channel import LARGEST_BOT_MESSAGE, PLAY_METHOD, PROTOCOL_VERSION
-from pitch_sdk.v1.referee_pb2 import BotMessage, Hello
+from pitch_sdk.v1.referee_pb2 import Answers, BotMessage, Hello
 
 Context = grpc.aio.ServicerContext[Any, Any]
 Authenticate = Callable[[Hello, Context], AbstractAsyncContextManager[Listener]]
@@ -23,14 +23,17 @@ SERVER_OPTIONS = [
     ("grpc.max_receive_message_length", LARGEST_BOT_MESSAGE),
 ]
 _HELLO_SECONDS = 30
+_MANY_ANSWERS = 256  # pausing makes for more messages, which pays only if they are long
 _MOST_UNASKED = 10_000  # answers and empty messages in a row; a late batch is far smaller
 
 
 def play_service(authenticate: Authenticate) -> grpc.GenericRpcHandler:
+    receiving = asyncio.Lock()
+
     async def play(_: object, context: Context) -> None:
         hello = await _hello(context)
         async with authenticate(hello, context) as player:
-            await _Stream(context).run(player, hello)
+            await _Stream(context, receiving).run(player, hello)
 
     service, method = PLAY_METHOD.strip("/").split("/")
     # With no serializers, since turns arrive here encoded.
@@ -55,8 +58,8 @@ async def _hello(context: Context) -> Hello:
 
 
 class _Stream:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, receiving: asyncio.Lock) -> None:
+        self._context, self._receiving = context, receiving
         self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
         self._close_status: tuple[str, str] | None = None
 
@@ -94,10 +97,24 @@ class _Stream:
                 player.leave()
             answers = message.answers
             size = len(answers.turn_ids) + len(answers.failures)
-            unasked = 0 if size <= _MOST_UNASKED and player.receive(answers) else unasked + max(size, 1)
+            was_asked = size <= _MOST_UNASKED and await self._pass_on(answers, player)
+            unasked = 0 if was_asked else unasked + max(size, 1)
             if unasked > _MOST_UNASKED:
                 return self.close("RESOURCE_EXHAUSTED", "too many answers that nobody asked for")
         return self.close()
+
+    async def _pass_on(self, answers: Answers, player: Listener) -> bool:
+        """Long messages go one at a time, each with a pause in which its bot's next turns are sent.
+
+        That bot then thinks while the referee is busy with the others. Without the pause, all would get
+        their turns at the same moment, and the referee would sit idle until one had answered.
+        """
+        if len(answers.turn_ids) < _MANY_ANSWERS:
+            return player.receive(answers)
+        async with self._receiving:
+            was_asked = not self._close_status and player.receive(answers)
+            await asyncio.sleep(0)
+        return was_asked
 
 
 def _raise_if_failed(task: asyncio.Task[None]) -> None:
