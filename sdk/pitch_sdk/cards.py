@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import StrEnum
-from functools import lru_cache
 from typing import Final, NoReturn
 
 TEN: Final = 10
@@ -113,7 +112,6 @@ NAMES: Final = tuple(rank + suit for rank in _RANK_LETTERS for suit in SUITS)
 CODES: Final = {name: code for code, name in enumerate(NAMES)}
 
 
-@lru_cache(maxsize=1 << 12)  # short lists recur, and a bot reads its hand again and again
 def decode(codes: bytes) -> tuple[Card, ...]:
     return tuple([DECK[code] for code in codes])
 
