@@ -7,9 +7,10 @@ possible deal is as likely as any other, and no draw has to be thrown away.
 
 import random
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import product
 from math import comb, prod
+from operator import sub
 from typing import NamedTuple
 
 from pitch_sdk.cards import DECK, SUITS, Card, Suit, encode
@@ -21,11 +22,42 @@ Lengths = tuple[int, ...]
 """A number of cards for each suit."""
 
 
-class _HiddenHand(NamedTuple):
+class HiddenHand(NamedTuple):
     """How many unseen cards a seat holds, and the suits that they cannot be."""
 
     cards: int
     voids: frozenset[Suit]
+
+
+class Knowledge(NamedTuple):
+    """What a view tells of the deal."""
+
+    dealt: list[list[Card]]
+    """The cards that each seat is known to have been dealt."""
+    unseen: list[Card]
+    hidden: dict[int, HiddenHand]
+    """By seat. Those with voids come first."""
+
+
+def knowledge_of(view: View) -> Knowledge:
+    rules, trump = view.rules, view.trump
+    if not view.hand and len(view.tricks) == HAND_SIZE:
+        raise ValueError("the hand in this view is over, so there is nothing to sample")
+    dealt: list[list[Card]] = [[] for _ in range(rules.players)]
+    voids: list[set[Suit]] = [set() for _ in range(rules.players)]
+    for plays in *(trick.plays for trick in view.tricks), view.trick:
+        for seat, card in plays:
+            dealt[seat].append(card)
+            led = plays[0][1].suit
+            if card.suit is not led and not (rules.trump_any_time and card.suit is trump):
+                voids[seat].add(led)
+    dealt[view.seat] += view.hand
+
+    seen = {card.code for cards in dealt for card in cards}
+    others = [seat for seat in range(rules.players) if seat != view.seat]
+    others.sort(key=lambda seat: not voids[seat])
+    hidden = {seat: HiddenHand(HAND_SIZE - len(dealt[seat]), frozenset(voids[seat])) for seat in others}
+    return Knowledge(dealt, [card for card in DECK if card.code not in seen], hidden)
 
 
 def sample_game(view: View, rng: random.Random) -> Game:
@@ -35,25 +67,8 @@ def sample_game(view: View, rng: random.Random) -> Game:
     how many hands came before it, so the sample's `hands_played` starts at 0.
     """
     rules = view.rules
-    if not view.hand and len(view.tricks) == HAND_SIZE:
-        raise ValueError("the hand in this view is over, so there is nothing to sample")
-    tricks = [*(trick.plays for trick in view.tricks), view.trick]
-    dealt: list[list[Card]] = [[] for _ in range(rules.players)]
-    voids: list[set[Suit]] = [set() for _ in range(rules.players)]
-    for plays in tricks:
-        for seat, card in plays:
-            dealt[seat].append(card)
-            led = plays[0][1].suit
-            if card.suit is not led and not (rules.trump_any_time and card.suit is view.trump):
-                voids[seat].add(led)
-    dealt[view.seat] += view.hand
-
-    seen = {card.code for cards in dealt for card in cards}
-    others = [seat for seat in range(rules.players) if seat != view.seat]
-    others.sort(key=lambda seat: not voids[seat])
-    hidden = [_HiddenHand(HAND_SIZE - len(dealt[seat]), frozenset(voids[seat])) for seat in others]
-    unseen = [card for card in DECK if card.code not in seen]
-    for seat, cards in zip(others, _deal(unseen, hidden, rng), strict=True):
+    dealt, unseen, hidden = knowledge_of(view)
+    for seat, cards in zip(hidden, _deal(unseen, list(hidden.values()), rng), strict=True):
         dealt[seat] += cards
 
     first = [bytes(sorted(encode(cards))) for cards in dealt]
@@ -61,7 +76,7 @@ def sample_game(view: View, rng: random.Random) -> Game:
     game = Game(rules, deals, view.dealer, view.scores)
     for _, amount in view.bids:
         game.bid(amount)
-    for plays in tricks:
+    for plays in *(trick.plays for trick in view.tricks), view.trick:
         for _, card in plays:
             game.play(card)
     return game
@@ -71,17 +86,13 @@ def _first_then(first: Sequence[bytes], later: Deals, number: int) -> Sequence[b
     return later(number) if number else first
 
 
-def _deal(unseen: list[Card], hidden: list[_HiddenHand], rng: random.Random) -> list[list[Card]]:
+def _deal(unseen: list[Card], hidden: list[HiddenHand], rng: random.Random) -> list[list[Card]]:
     """Cards for each hidden hand. Those with voids come first in the list."""
     hands = []
     limited = tuple(hand for hand in hidden if hand.voids)
     for done in range(len(limited)):
         piles = [[card for card in unseen if card.suit is suit] for suit in SUITS]
-        shapes = _shapes(tuple(map(len, piles)), limited[done:])
-        if not shapes:
-            raise ValueError(
-                "no deal fits this view: too few cards are left in the suits that players can hold"
-            )
+        shapes = shapes_of_first(tuple(map(len, piles)), limited[done:])
         (shape,) = rng.choices(list(shapes), list(shapes.values()))
         hands.append([c for pile, length in zip(piles, shape, strict=True) for c in rng.sample(pile, length)])
         unseen = [card for card in unseen if card not in hands[-1]]
@@ -91,17 +102,26 @@ def _deal(unseen: list[Card], hidden: list[_HiddenHand], rng: random.Random) -> 
     return hands
 
 
-@lru_cache(maxsize=4096)
-def _shapes(unseen: Lengths, hidden: tuple[_HiddenHand, ...]) -> dict[Lengths, int]:
+def shapes_of_first(unseen: Lengths, hidden: tuple[HiddenHand, ...]) -> dict[Lengths, int]:
     """The suit lengths that the first hand may get, each with the number of ways to fill all the hands."""
-    hand, later = hidden[0], hidden[1:]
-    longest = [
-        0 if suit in hand.voids else min(left, hand.cards) for suit, left in zip(SUITS, unseen, strict=True)
-    ]
-    shapes = {}
-    for shape in product(*(range(most + 1) for most in longest)):
-        if sum(shape) == hand.cards:
-            left = tuple(had - taken for had, taken in zip(unseen, shape, strict=True))
-            if ways_on := sum(_shapes(left, later).values()) if later else 1:
-                shapes[shape] = prod(map(comb, unseen, shape)) * ways_on
+    if shapes := _shapes(unseen, hidden):
+        return shapes
+    raise ValueError("no deal fits this view: too few cards are left in the suits that players can hold")
+
+
+@lru_cache(maxsize=4096)
+def _shapes(unseen: Lengths, hidden: tuple[HiddenHand, ...]) -> dict[Lengths, int]:
+    later, shapes = hidden[1:], {}
+    for shape in _every_shape(hidden[0]):
+        ways = prod(map(comb, unseen, shape))
+        if ways and later:
+            ways *= sum(_shapes(tuple(map(sub, unseen, shape)), later).values())
+        if ways:
+            shapes[shape] = ways
     return shapes
+
+
+@cache
+def _every_shape(hand: HiddenHand) -> list[Lengths]:
+    lengths = [range(1 if suit in hand.voids else hand.cards + 1) for suit in SUITS]
+    return [shape for shape in product(*lengths) if sum(shape) == hand.cards]
