@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pitch_arena.authoring.compare import MOST_GAMES, Comparison, ComparisonRun
+from pitch_arena.authoring.compare import Comparison, ComparisonRun
 from pitch_arena.authoring.review import HOSTED_GAMES, USUAL_ADVISOR, Review, ReviewRun
 from pitch_arena.authoring.tune import SEARCH_GAMES, Tuning, TuningRun
 from pitch_arena.authoring.tune_parameters import ParametersArgument
@@ -106,7 +106,10 @@ def compare(
     old: BotArgument,
     *,
     against: Bots = FILLER,
-    games: int = MOST_GAMES,
+    games: int | None = None,
+    bounds: tuple[float, float] | str | None = None,
+    resume: Path | str | None = None,
+    allow_changed: bool = False,
     rules: RulesArgument = None,
     players: int | None = None,
     seed: str | int | None = None,
@@ -129,6 +132,9 @@ def compare(
         seed=_text(seed),
         clock=Clock().changed(move_time, bank, start_time),
         data=data,
+        bounds=bounds,
+        resume=resume,
+        allow_changed=allow_changed,
     )
     run_to_the_end(run.play(in_process, record, workers=workers))
     return run.results()

@@ -14,6 +14,7 @@ import typer
 if TYPE_CHECKING:
     from pitch_arena.client.arena import Arena
     from pitch_arena.client.login import Login
+    from pitch_arena.referee.clock import Clock
 
 
 class OptionGroup:
@@ -32,6 +33,7 @@ class Format(StrEnum):
 
 BOT_HELP = (
     "A house bot's name, a source file, file.py:Class, a bot's folder or zip, stdio:COMMAND or cmd:COMMAND. "
+    "git:REVISION:PATH is a bot as it was in a commit. "
     "NAME=BOT sets its name, and BOT:nerve=0.5 a class attribute."
 )
 
@@ -121,7 +123,32 @@ DbOption = Annotated[
 AutoNameOption = Annotated[
     bool, typer.Option("--auto-name", help="Without --name, name it as your last bot, or after your account.")
 ]
+AllowChangedOption = Annotated[
+    bool, typer.Option("--allow-changed", help="Resume even if a bot's code has changed.")
+]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Only show what it would change.")]
+
+
+@dataclass(frozen=True)
+class PlayOptions(OptionGroup):
+    """For games that one referee plays on this machine."""
+
+    players: PlayersOption = None
+    rules: RulesOption = None
+    seed: SeedOption = None
+    workers: ProcessesOption = None
+    in_process: InProcessOption = False
+    move_time: MoveTimeOption = None
+    bank: BankOption = None
+    start_time: StartTimeOption = None
+    record: RecordOption = None
+    style: FormatOption = Format.TABLE
+    data: DataOption = None
+
+    def clock(self) -> Clock:
+        from pitch_arena.referee.clock import Clock
+
+        return Clock().changed(self.move_time, self.bank, self.start_time)
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,9 @@ _SECONDS_BEFORE_BAR = 0.3  # a short run is spared loading it
 _SECONDS_BETWEEN_LINES = 5
 
 
-def watch(play: Callable[[Progress], Coroutine[Any, Any, object]]) -> bool:
-    """Play with progress on standard error. False if Ctrl-C stopped it."""
-    display = _ProgressDisplay()
+def watch(play: Callable[[Progress], Coroutine[Any, Any, object]], note: Callable[[], str] = str) -> bool:
+    """Play with progress on standard error, and the `note` beside it. False if Ctrl-C stopped it."""
+    display = _ProgressDisplay(note)
     gc.freeze()  # what was imported lives on, so neither collections nor the exit need walk it
     try:
         run_interruptibly(play(display.update))
@@ -43,8 +43,8 @@ def tell_faults_and_seed(faults: str, seed: str | None) -> None:
 class _ProgressDisplay:
     """A bar on a terminal, and a line now and then anywhere else."""
 
-    def __init__(self) -> None:
-        self._terminal = sys.stderr
+    def __init__(self, note: Callable[[], str]) -> None:
+        self._terminal, self._note = sys.stderr, note
         self._is_live = self._terminal.isatty()
         self._due = monotonic() + (_SECONDS_BEFORE_BAR if self._is_live else _SECONDS_BETWEEN_LINES)
         self._bar: rich.progress.Progress | None = None
@@ -54,9 +54,9 @@ class _ProgressDisplay:
             return
         if self._is_live:
             self._bar = self._bar or self._new_bar(played, planned)
-            self._bar.update(self._bar.task_ids[0], completed=played, refresh=True)
+            self._bar.update(self._bar.task_ids[0], completed=played, description=self._note(), refresh=True)
         else:
-            say(f"{played:,} of {planned:,} games")
+            say(f"{played:,} of {planned:,} games  {self._note()}".rstrip())
         self._due = now + (0.1 if self._is_live else _SECONDS_BETWEEN_LINES)
 
     def close(self) -> None:
@@ -71,6 +71,7 @@ class _ProgressDisplay:
             progress.MofNCompleteColumn(),
             "games",
             progress.TimeRemainingColumn(),
+            progress.TextColumn("{task.description}", markup=False),
             console=console.Console(file=self._terminal),
             auto_refresh=False,
             transient=True,

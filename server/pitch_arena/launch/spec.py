@@ -52,6 +52,8 @@ class BotSpec:
     """That of a file, a folder or a zip."""
     settings: tuple[str, ...] = ()
     """Class attributes to change, each as `name=value`."""
+    commit: str = ""
+    """The `git:COMMIT:PATH` that the target is a passing copy of."""
 
     @property
     def is_python(self) -> bool:
@@ -68,7 +70,7 @@ class BotSpec:
         if self.kind == "house":
             bot = next(name for name, target in _house().items() if target == self.target)
         else:
-            bot = _PREFIXES.get(self.kind, "") + self.target
+            bot = self.commit or _PREFIXES.get(self.kind, "") + self.target
         return ":".join(filter(None, [bot, self.class_name, *self.settings]))
 
     def named_with_settings(self) -> BotSpec:
@@ -114,6 +116,8 @@ def find_bot(argument: BotArgument) -> BotSpec:
         return _command("command", text.removeprefix("cmd:"))
     if text.startswith("stdio:"):
         return _command("stdio", text.removeprefix("stdio:"))
+    if text.startswith("git:") and not _exists(text):
+        return _in_a_commit(text)
     bot, settings = split_settings(text)
     if settings:
         return _with_settings(find_bot(type(argument)(bot)), settings)
@@ -180,6 +184,23 @@ def _on_disk(text: str) -> BotSpec:
         suffixes = one_of([*[each.suffix for each in languages], ".zip"])
         raise UsageError(f"{text} is not a {suffixes} file: for another language, write stdio:COMMAND")
     return BotSpec(Path(text).stem, "file", str(path), language=found)
+
+
+def _in_a_commit(text: str) -> BotSpec:
+    from pitch_arena.launch.commits import copy_of_commit
+
+    revision, _, rest = text.removeprefix("git:").partition(":")
+    path, settings = split_settings(rest)
+    if not revision or not path:
+        raise UsageError(f"{text} names no bot: write git:REVISION:PATH, as in git:HEAD:mybot.py")
+    path, class_name = found.groups() if (found := _WITH_CLASS.fullmatch(path)) else (path, "")
+    copy = copy_of_commit(revision, path)
+    try:
+        spec = _on_disk(str(copy.path))
+    except UsageError as error:
+        raise UsageError(f"{path} is no bot in {revision}: {error}") from None
+    spec = replace(spec, name=f"{spec.name}-{copy.label}", class_name=class_name, commit=copy.argument)
+    return _with_settings(spec, settings) if settings else spec
 
 
 def _language_in(path: Path) -> Language:

@@ -91,8 +91,7 @@ def fingerprints(bot: BotSpec, data: Path) -> dict[str, str]:
     hashes = {}
     for path in _own_files(bot, data):
         with suppress(OSError), path.open("rb") as file:
-            name = path.name if bot.kind == "house" else str(path)  # the arena may be installed elsewhere
-            hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
+            hashes[_lasting_name(path, bot)] = hashlib.file_digest(file, "sha256").hexdigest()
     return hashes
 
 
@@ -101,6 +100,14 @@ def changed_files(before: Mapping[str, str], now: Mapping[str, str]) -> list[str
     languages = known_languages().values()
     added = [name for name in now if name not in before and language_of_file(Path(name), languages)]
     return [name for name in before if now.get(name) != before[name]] + added
+
+
+def _lasting_name(path: Path, bot: BotSpec) -> str:
+    """The arena may be installed elsewhere next time, and a commit is copied to a new place."""
+    folder = entry_file(bot).parent
+    if bot.commit and path.is_relative_to(folder):
+        return path.relative_to(folder).as_posix()
+    return path.name if bot.kind == "house" else str(path)
 
 
 def _own_files(bot: BotSpec, data: Path) -> list[Path]:

@@ -6,7 +6,7 @@ import logging
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -30,8 +30,9 @@ class RecordFile:
     A pipe, a device or standard output (`-`) cannot be replaced, so it is written to directly.
     """
 
-    def __init__(self, path: Path | str) -> None:
-        self.path = Path(path)
+    def __init__(self, path: Path | str, kept: Iterable[bytes] = ()) -> None:
+        """The `kept` lines come first, and are not counted. They may be read from this very file."""
+        self.path, self._kept = Path(path), kept
         self.games = 0
         self._lines: list[bytes] = []
         self._draft: Path | None = None
@@ -40,6 +41,15 @@ class RecordFile:
         with self._explaining():
             check_record_path(self.path)
             self._file = self._open()
+        try:
+            with self._explaining():
+                kept = iter(self._kept)
+                while lines := list(islice(kept, _LINES_A_WRITE)):
+                    self._lines = lines
+                    self._flush()
+        except BaseException:
+            self._close()
+            raise
         return self
 
     def write(self, record: GameRecord) -> None:
@@ -60,10 +70,13 @@ class RecordFile:
                 with self._explaining():
                     self._finish()
         finally:
-            with suppress(OSError):
-                self._file.close()
-            if self._draft:
-                self._draft.unlink(missing_ok=True)
+            self._close()
+
+    def _close(self) -> None:
+        with suppress(OSError):
+            self._file.close()
+        if self._draft:
+            self._draft.unlink(missing_ok=True)
 
     def _open(self) -> BinaryIO:
         if stream := _standard_stream(self.path):

@@ -1,6 +1,7 @@
 """`pitch compare`"""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,57 +9,70 @@ import typer
 from pitch_arena.authoring.compare import COLUMNS, MOST_GAMES, ComparisonRun
 from pitch_arena.cli import options
 from pitch_arena.cli.options import BOT_HELP, Format
-from pitch_arena.cli.output import print_csv, print_json, show
+from pitch_arena.cli.output import print_csv, print_json, say, show
 from pitch_arena.cli.progress import INTERRUPTED, tell_faults_and_seed, watch
+from pitch_arena.launch.system import join_command
 from pitch_arena.play.match import FILLER
-from pitch_arena.referee.clock import Clock
+from pitch_arena.text import counted
 
 
 def compare(
     new: Annotated[str, typer.Argument(metavar="NEW", help=BOT_HELP)],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to measure it by.")],
     against: options.AgainstOption = None,
-    games: Annotated[int, typer.Option(help="The most games for each of the two.")] = MOST_GAMES,
-    players: options.PlayersOption = None,
-    rules: options.RulesOption = None,
-    seed: options.SeedOption = None,
-    workers: options.ProcessesOption = None,
-    in_process: options.InProcessOption = False,
-    move_time: options.MoveTimeOption = None,
-    bank: options.BankOption = None,
-    start_time: options.StartTimeOption = None,
-    record: options.RecordOption = None,
-    style: options.FormatOption = Format.TABLE,
-    data: options.DataOption = None,
+    games: Annotated[
+        int | None, typer.Option(help=f"The most games for each of the two, in all ({MOST_GAMES:,}).")
+    ] = None,
+    bounds: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LOW,HIGH",
+            help="In points of win rate: NEW passes if it gains over LOW, and fails if it gains under HIGH.",
+        ),
+    ] = None,
+    resume: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Go on from the games that --record wrote here, and add to them."),
+    ] = None,
+    allow_changed: options.AllowChangedOption = False,
+    *,
+    play: options.PlayOptions,
 ) -> None:
     """Find out whether NEW wins more often than OLD.
 
     Both play the same deals, in the same seat, against the same opponents, until the answer is clear.
-    Equal bots get a verdict at most 5% of the time.
+    Equal bots get a verdict at most 5% of the time. --bounds -2,0 asks whether NEW loses under 2 points.
 
     Example: pitch compare mybot.py steady
     """
-    clock = Clock().changed(move_time, bank, start_time)
     run = ComparisonRun(
         new,
         old,
         against=against or [FILLER],
         games=games,
-        rules=rules,
-        players=players,
-        seed=seed,
-        clock=clock,
-        data=data,
+        rules=play.rules,
+        players=play.players,
+        seed=play.seed,
+        clock=play.clock(),
+        data=play.data,
+        bounds=bounds,
+        resume=resume,
+        allow_changed=allow_changed,
     )
-    finished = watch(partial(run.play, in_process, record, workers=workers))
+    if resume:
+        say(f"{resume} holds {counted(run.played, 'game')} for each of the two.")
+    finished = watch(partial(run.play, play.in_process, play.record, workers=play.workers), run.estimate)
     comparison = run.results()
     (row,) = comparison.rows()
-    if style is Format.JSON:
+    if play.style is Format.JSON:
         print_json(row)
-    elif style is Format.CSV:
+    elif play.style is Format.CSV:
         print_csv(COLUMNS, [row])
     else:
         show(comparison.table())
-    tell_faults_and_seed(comparison.faults, comparison.seed if seed is None else None)
+    tell_faults_and_seed(comparison.faults, comparison.seed if play.seed is None else None)
+    if (file := play.record or resume) and comparison.games and not run.is_decided and file.is_file():
+        larger = ", and a larger --games" if finished and games else ""
+        say(f"To go on, give {join_command(['--resume', str(file)])} in place of any --record{larger}.")
     if not finished:
         raise typer.Exit(INTERRUPTED)

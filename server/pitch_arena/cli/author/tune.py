@@ -13,7 +13,6 @@ from pitch_arena.cli.output import print_csv, print_json, say, show
 from pitch_arena.cli.progress import INTERRUPTED, tell_faults_and_seed, watch
 from pitch_arena.play.match import FILLER
 from pitch_arena.records.writing import check_record_path
-from pitch_arena.referee.clock import Clock
 from pitch_arena.text import counted
 
 
@@ -29,17 +28,8 @@ def tune(
     ] = None,
     against: options.AgainstOption = None,
     games: Annotated[int, typer.Option(help="About how many games the search plays in all.")] = SEARCH_GAMES,
-    players: options.PlayersOption = None,
-    rules: options.RulesOption = None,
-    seed: options.SeedOption = None,
-    workers: options.ProcessesOption = None,
-    in_process: options.InProcessOption = False,
-    move_time: options.MoveTimeOption = None,
-    bank: options.BankOption = None,
-    start_time: options.StartTimeOption = None,
-    record: options.RecordOption = None,
-    style: options.FormatOption = Format.TABLE,
-    data: options.DataOption = None,
+    *,
+    play: options.PlayOptions,
 ) -> None:
     """Search for a bot's best settings, and compare them with its own on fresh deals.
 
@@ -47,31 +37,31 @@ def tune(
 
     Example: pitch tune mybot.py --param nerve=0.0:1.0 --param style=calm,wild
     """
-    check_record_path(record)
+    check_record_path(play.record)
     run = TuningRun(
         bot,
         parameters or [],
         against=against or [FILLER],
         games=games,
-        rules=rules,
-        players=players,
-        seed=seed,
-        clock=Clock().changed(move_time, bank, start_time),
-        in_process=in_process,
-        workers=workers,
-        data=data,
+        rules=play.rules,
+        players=play.players,
+        seed=play.seed,
+        clock=play.clock(),
+        in_process=play.in_process,
+        workers=play.workers,
+        data=play.data,
     )
     if run.is_resumed:
         say("Going on with the search that was stopped.")
     if finished := watch(run.search):
         say(f"Tried {counted(run.candidates, 'candidate')}. Comparing the best on fresh deals.")
-        finished = watch(partial(run.confirm, record))
+        finished = watch(partial(run.confirm, play.record))
     if not finished:
         say("\nStopped. To go on, run the same command again.")
         raise typer.Exit(INTERRUPTED)
     tuning = run.results()
-    _print_tuning(tuning, style)
-    tell_faults_and_seed(tuning.faults, tuning.seed if seed is None else None)
+    _print_tuning(tuning, play.style)
+    tell_faults_and_seed(tuning.faults, tuning.seed if play.seed is None else None)
 
 
 def _print_tuning(tuning: Tuning, style: Format) -> None:
