@@ -104,10 +104,11 @@ def test_a_try_can_neither_import_nor_copy_house_code_where_that_is_out_of_reach
         pytest.param("time.sleep(999)", "A try gives a bot 5 s to start", marks=pytest.mark.slow),
     ],
 )
-def test_a_try_that_does_not_start_says_why(server, tmp_path, top, advice):
+def test_a_try_that_does_not_start_says_why_and_where(server, tmp_path, top, advice):
     client = http_client(server.pages, server.entrant(cup := server.competition()).token)
     page = finished_page(client, ask_to_try(client, cup, write_bot(tmp_path / "ace.py", top=top)))
-    assert advice in page
+    line = (tmp_path / "ace.py").read_text().splitlines().index(top) + 1
+    assert advice in page and f"?bot=ace#bot.py:{line}" in page
 
 
 def test_an_entrant_has_one_place_in_the_queue_and_a_limit_for_the_day(server, tmp_path):

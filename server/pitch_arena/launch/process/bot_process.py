@@ -25,6 +25,8 @@ class WatchedSandbox(Protocol):
 
     def memory(self) -> int: ...
 
+    def ask_for_traceback(self) -> None: ...
+
     def close(self) -> None: ...
 
 
@@ -83,7 +85,10 @@ class BotProcess(asyncio.SubprocessProtocol):
     def interrupt(self) -> None:
         """End it, after a moment in which it can print a traceback."""
         if not self._exited:
-            system.ask_for_traceback(self.pid)
+            if self.sandbox:
+                self.sandbox.ask_for_traceback()
+            else:
+                system.ask_for_traceback(self.pid)
             self._loop.call_later(_GRACE_SECONDS, self.kill)
 
     def kill(self) -> None:

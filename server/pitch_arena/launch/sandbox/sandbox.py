@@ -135,6 +135,12 @@ class Sandbox:
             view = self._open_view()
             return view.scratch() + sum(map(view.own_memory, view.processes().values())) if view else 0
 
+    def ask_for_traceback(self) -> None:
+        """A signal to the started command would end bubblewrap, and never reach the bot."""
+        with self._lock:
+            if view := self._open_view():
+                view.terminate()
+
     @property
     def is_watched(self) -> bool:
         """Whether a check has seen the bot's processes."""

@@ -87,12 +87,19 @@ class SandboxView:
 
     def kill(self) -> None:
         """End the first process, and with it the kernel ends all the others."""
-        with suppress(*_PROCESS_GONE):
-            os.stat("stat", dir_fd=self._handle)  # raises once the id is free for another process
-            os.kill(self._first_pid, signal.SIGKILL)
+        self._signal(self._first_pid, signal.SIGKILL)
+
+    def terminate(self) -> None:
+        """Send SIGTERM to the bot. The first process leads its group, and ignores this signal itself."""
+        self._signal(-self._first_pid, signal.SIGTERM)
 
     def close(self) -> None:
         os.close(self._handle)
+
+    def _signal(self, target: int, number: int) -> None:
+        with suppress(*_PROCESS_GONE):
+            os.stat("stat", dir_fd=self._handle)  # raises once the id is free for another process
+            os.kill(target, number)
 
     def _process(self, folder: str) -> Process:
         fields = self._stat(folder)
