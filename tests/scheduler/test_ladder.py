@@ -40,16 +40,16 @@ def test_a_bots_lane_follows_its_mean_move_time(move_times, lanes):
 
 
 def test_while_checks_wait_only_newcomers_and_remote_bots_get_games():
-    assert set(free_lanes(Counter(), 0, 32, checks_wait=False)) == {"new", "remote", "quick", "slow"}
-    assert set(free_lanes(Counter(), 0, 32, checks_wait=True)) == {"new", "remote"}
+    assert set(free_lanes(Counter(), 0, 32, people_wait=False)) == {"new", "remote", "quick", "slow"}
+    assert set(free_lanes(Counter(), 0, 32, people_wait=True)) == {"new", "remote"}
 
 
 def test_a_crowd_of_newcomers_gets_its_first_games_before_the_ladder_goes_on():
-    assert "quick" in free_lanes(Counter(new=3), 0, 100, checks_wait=False)
-    assert set(free_lanes(Counter(new=4), 0, 100, checks_wait=False)) == {"new", "remote"}
+    assert "quick" in free_lanes(Counter(new=3), 0, 100, people_wait=False)
+    assert set(free_lanes(Counter(new=4), 0, 100, people_wait=False)) == {"new", "remote"}
 
 
 @pytest.mark.parametrize(("most_alive", "at_once"), [(14, 4), (100, 25)])
 def test_as_many_newcomers_get_their_first_games_at_once_as_the_memory_allows(most_alive, at_once):
-    assert "new" in free_lanes(Counter(new=at_once - 1), 0, most_alive, checks_wait=False)
-    assert "new" not in free_lanes(Counter(new=at_once), 0, most_alive, checks_wait=False)
+    assert "new" in free_lanes(Counter(new=at_once - 1), 0, most_alive, people_wait=False)
+    assert "new" not in free_lanes(Counter(new=at_once), 0, most_alive, people_wait=False)

@@ -7,6 +7,7 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TextIO
 
 from pitch_arena.cli.options import Format
 from pitch_arena.text import csv_text, printable, table_text
@@ -14,10 +15,10 @@ from pitch_arena.text import csv_text, printable, table_text
 Row = Mapping[str, object]
 
 
-def say(message: str = "") -> None:
+def say(message: str = "", log: TextIO | None = None) -> None:
     """Tell the user something that is not a result."""
     with contextlib.suppress(OSError):  # a full or closed log must not stop a run
-        print(printable(message), file=sys.stderr, flush=True)
+        print(printable(message), file=log or sys.stderr, flush=True)
 
 
 def show(text: str = "") -> None:

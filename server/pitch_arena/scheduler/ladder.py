@@ -19,6 +19,7 @@ from pitch_arena.referee.mean_limit import MOVES_A_GAME
 from pitch_sdk import Rules
 
 Lane = Literal["new", "quick", "slow", "remote"]
+LONG_LANES: tuple[Lane, ...] = ("quick", "slow")
 
 _QUICK_MOVE = 0.003
 _GAMES_REMEMBERED = 200
@@ -43,13 +44,13 @@ class LadderJob(NamedTuple):
     tables: list[Seating]
 
 
-def free_lanes(busy: Counter[Lane], workers: int, most_alive: int, checks_wait: bool) -> list[Lane]:
+def free_lanes(busy: Counter[Lane], workers: int, most_alive: int, people_wait: bool) -> list[Lane]:
     """Those that have room for another job."""
     # A newcomer's few games mostly wait for round trips, so many at once take little longer than one.
     widths: dict[Lane, int] = {"new": max(_FEW_NEWCOMERS, most_alive // 4), "remote": 8}
-    # People are waiting for checks and first games, and these two lanes would take all the cores.
-    if not checks_wait and busy["new"] < _FEW_NEWCOMERS:
-        widths |= {"quick": 2, "slow": 2}
+    # People are waiting for checks, tries and first games, and the long lanes would take all the cores.
+    if not people_wait and busy["new"] < _FEW_NEWCOMERS:
+        widths |= dict.fromkeys(LONG_LANES, 2)
     return [lane for lane, width in widths.items() if busy[lane] < max(width, workers)]
 
 

@@ -9,19 +9,18 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from sqlalchemy import Connection
-
 from pitch_arena.authoring.review import USUAL_ADVISOR
 from pitch_arena.authoring.review_workers import SeatedGame, judge_on_workers
 from pitch_arena.engine.batch import Batch, play_batch, stop_after
 from pitch_arena.engine.bot_pool import BotWillNotStart
-from pitch_arena.hosting.accounts.accounts import Account, all_accounts
+from pitch_arena.hosting.accounts.accounts import account_with_id
 from pitch_arena.hosting.competitions.house_bots import house_field
 from pitch_arena.hosting.competitions.terms import Terms
 from pitch_arena.hosting.entries.archive_cache import LanguageUnavailable
 from pitch_arena.hosting.entries.damaged_uploads import DamagedUpload
 from pitch_arena.hosting.entries.queries import Submission
-from pitch_arena.hosting.refusals import NotFound, NotNow
+from pitch_arena.hosting.jobs import waiting_jobs
+from pitch_arena.hosting.refusals import NotNow
 from pitch_arena.hosting.tries import reviews, tries
 from pitch_arena.hosting.tries.tries import FirstFault, ReviewRequest, Try, TryResult, WinRate
 from pitch_arena.launch.process.log import LARGEST_LOG
@@ -36,8 +35,9 @@ from pitch_arena.scheduler.jobs import AskedJob, Slots
 from pitch_arena.scheduler.rejections import house_code_refusal, with_advice
 from pitch_arena.scheduler.runner import Runner
 from pitch_arena.store.competitions import Competition, competition_named
+from pitch_sdk.client.loading import load_installed
 
-_GAMES = 200
+_GAMES, _GAMES_WHEN_BUSY = 200, 48
 _GAMES_TO_WATCH = 10
 _SECONDS = 2.0  # after which no game starts, so a slow bot plays fewer
 _SECONDS_TO_END = 10.0
@@ -57,7 +57,7 @@ class TryJob(AskedJob[Try]):
         """It is admitted again, since much can change while it waits."""
         store = runner.store
         competition = await store.read(competition_named, self.competition.name)
-        account = await store.read(_asker, self.asked.account_id)
+        account = await store.read(account_with_id, self.asked.account_id)
         await store.read(tries.admit_try, competition, account)
         code = await store.read(tries.tried_code, competition, self.asked)
         if not code:
@@ -67,15 +67,17 @@ class TryJob(AskedJob[Try]):
             await store.write(tries.finish_try, competition, self.asked, TryResult(problem=refusal))
             return
         version = await store.read(tries.version_to_compare, competition, account, self.asked.details.name)
-        key = draw_key()  # new each time, so no try shows the deals of practice or of a grade
+        is_busy = len(await store.read(waiting_jobs, Try)) > self.slots.at_once
+        # The key is new each time, so no try shows the deals of practice or of a grade.
+        batch_of = partial(_batch, competition, _GAMES_WHEN_BUSY if is_busy else _GAMES, draw_key())
         # Only the draft gets this clock, since the other bots' processes also play on the ladder.
         hurried = replace(competition.clock, start=min(competition.clock.start, _SECONDS_TO_START))
         try:
             async with self._draft(runner, competition, code) as draft, runner.pool.started([draft], hurried):
                 watched = _Watched(label, partial(runner.pool.log_of(draft).take, LARGEST_LOG))
-                beside = asyncio.create_task(_wins_of_version(runner, competition, version, key))
+                beside = asyncio.create_task(_wins_of_version(runner, competition, version, batch_of))
                 try:
-                    played = await _play(runner, _batch(competition, draft, key), watched.add)
+                    played = await _play(runner, batch_of(draft), watched.add)
                     old = await beside
                 finally:
                     beside.cancel()
@@ -124,12 +126,12 @@ class TryJob(AskedJob[Try]):
 
 
 async def _wins_of_version(
-    runner: Runner, competition: Competition, version: Submission | None, key: bytes
+    runner: Runner, competition: Competition, version: Submission | None, batch_of: Callable[[BotSpec], Batch]
 ) -> dict[str, bool]:
     if version:
         with suppress(BotWillNotStart, DamagedUpload, LanguageUnavailable):
             spec = await runner.store.retrying(partial(runner.archives.spec_of, competition, version))
-            return _wins(version.label, await _play(runner, _batch(competition, spec, key), lambda _: None))
+            return _wins(version.label, await _play(runner, batch_of(spec), lambda _: None))
     return {}
 
 
@@ -170,12 +172,14 @@ class _Watched:
 
 
 def _rivals(competition: Competition) -> list[BotSpec]:
-    return house_field(competition.rules)[: competition.rules.sides - 1]
+    """They play in this process, since every round trip of a try waits behind the ladder's games."""
+    quickest = house_field(competition.rules)[: competition.rules.sides - 1]
+    return [replace(bot, bot_class=load_installed(bot.target)) for bot in quickest]
 
 
-def _batch(competition: Competition, bot: BotSpec, key: bytes) -> Batch:
+def _batch(competition: Competition, games: int, key: bytes, bot: BotSpec) -> Batch:
     seats = fill_seats([bot, *_rivals(competition)], competition.rules)
-    batch = table_batch(seats, competition.rules, competition.clock, _GAMES, key)
+    batch = table_batch(seats, competition.rules, competition.clock, games, key)
     return batch._replace(may_stop_early=True).held_to(Terms.of(competition).mean_move_time)
 
 
@@ -218,7 +222,7 @@ class ReviewJob(AskedJob[ReviewRequest]):
     async def play(self, runner: Runner) -> None:
         store, asked = runner.store, self.asked.details
         competition = await store.read(competition_named, self.competition.name)
-        account = await store.read(_asker, self.asked.account_id)
+        account = await store.read(account_with_id, self.asked.account_id)
         await store.read(tries.admit_entrant, competition, account)
         records = await store.read(reviews.reviewed_games, competition, account, asked)
         games = [
@@ -243,10 +247,3 @@ def _judge(games: list[SeatedGame], called_off: threading.Event) -> list[JudgedG
 
     asyncio.run(judge_on_workers(find_bot(USUAL_ADVISOR), games, "", 1, keep, "ask for the review again"))
     return judged
-
-
-def _asker(db: Connection, account_id: int | None) -> Account:
-    for account in all_accounts(db):
-        if account.id == account_id:
-            return account
-    raise NotFound("the account that asked for this is gone")

@@ -67,6 +67,12 @@ def accounts_with_tokens(db: Connection, token_hashes: list[str]) -> list[Accoun
     return _where(db, accounts.c.token_hash.in_(token_hashes) | accounts.c.id.in_(members))
 
 
+def account_with_id(db: Connection, number: int | None) -> Account:
+    if not (found := _where(db, accounts.c.id == number)):
+        raise NotFound("that account is gone")
+    return found[0]
+
+
 def all_accounts(db: Connection) -> list[Account]:
     return _where(db)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from pitch_arena.hosting.accounts.accounts import all_accounts
+from pitch_arena.hosting.accounts.accounts import account_with_id
 from pitch_arena.store.competitions import Competition
 from pitch_arena.store.tables import former_teams, members, people
 
@@ -59,7 +59,7 @@ def token_hash_for(db: Connection, person: Person) -> str | None:
     """Of the token that their links and sessions belong to. A team's would let a revoked member in."""
     if person.token_hash or sum(each.account_id == person.account_id for each in all_people(db)) > 1:
         return person.token_hash
-    return next(each.token_hash for each in all_accounts(db) if each.id == person.account_id)
+    return account_with_id(db, person.account_id).token_hash
 
 
 def all_memberships(db: Connection) -> list[Membership]:

@@ -271,7 +271,7 @@ class _Importer:
 
 
 def _account_of(db: Connection, person: Person) -> Account:
-    return next(account for account in accounts.all_accounts(db) if account.id == person.account_id)
+    return accounts.account_with_id(db, person.account_id)
 
 
 def identify(db: Connection, who: str) -> tuple[Account, Person | None]:

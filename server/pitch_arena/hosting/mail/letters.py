@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from sqlalchemy import Connection
 
-from pitch_arena.hosting.accounts.accounts import Account, all_accounts
+from pitch_arena.hosting.accounts.accounts import Account, account_with_id
 from pitch_arena.hosting.accounts.people import Person, all_people, token_hash_for
 from pitch_arena.hosting.accounts.sessions import LINK_LASTS, last_site_url, link_to
 from pitch_arena.hosting.competitions.lookup import hosted_competitions
@@ -38,7 +38,7 @@ def write_letter(db: Connection, mail: Mail) -> Letter | None:
     if not is_waiting(db, mail):
         return None
     person = next(each for each in all_people(db) if each.id == mail.person_id)
-    account = next(each for each in all_accounts(db) if each.id == person.account_id)
+    account = account_with_id(db, person.account_id)
     competition = next((each for each in hosted_competitions(db) if each.id == mail.competition_id), None)
     site = mail.site or last_site_url(db)
     if mail.topic.has_link or not competition:
