@@ -13,9 +13,10 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pitch_arena.addresses import SiteUrl
 from pitch_arena.errors import ArenaError
@@ -31,13 +32,26 @@ _NICENESS = 2  # games come first, but much more and a busy machine starves the 
 _log = logging.getLogger(__name__)
 
 
+class Pages:
+    """Their process loads its code while the arena starts, and serves once it is opened."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.arena: Future[str] = Future()
+        self.has_started = threading.Event()
+
+    def open(self, arena: str) -> None:
+        """Wait until they answer. `arena` is the HOST:PORT that entrants log in to."""
+        self.arena.set_result(arena)
+        self.has_started.wait()
+
+
 @contextmanager
 def serving_pages(
     data: Path,
     db: str | None,
     host: str,
     port: int,
-    arena: str,
     *,
     insecure: bool = False,
     public_url: SiteUrl | None = None,
@@ -46,18 +60,16 @@ def serving_pages(
     heartbeat: Heartbeat | None = None,
     sandboxed: bool = True,
     school: School | None = None,
-) -> Iterator[str]:
-    """Serve the pages within the block, and give their address. Port 0 takes any free one.
+) -> Iterator[Pages]:
+    """Serve the pages within the block. Port 0 takes any free one.
 
-    `arena` is the HOST:PORT that entrants log in to, and `insecure` lets their tokens travel in clear.
-    The pages follow the renewals of `tls`. The process is started again if it dies, and ends with this
-    one, even a killed one.
+    `insecure` lets entrants' tokens travel in clear. The pages follow the renewals of `tls`. The process
+    is started again if it dies, and ends with this one, even a killed one.
     """
     with _listen(host.strip("[]"), port) as listener:
         settings = {
             "data": str(data),
             "db": db,
-            "arena": arena,
             "insecure": insecure,
             "sandboxed": sandboxed,
             "school": school,
@@ -67,18 +79,20 @@ def serving_pages(
             "heartbeat": heartbeat and heartbeat.descriptor,
         }
         shared = [heartbeat.descriptor] if heartbeat else []
+        pages = Pages(f"{'https' if tls else 'http'}://{_visitable(listener)}")
         stopping = threading.Event()
         supervisor = threading.Thread(
             target=_keep_running,
-            args=(json.dumps(settings), tls, listener, shared, stopping),
+            args=(settings, pages, tls, listener, shared, stopping),
             name="pages",
             daemon=True,
         )
         supervisor.start()
         try:
-            yield f"{'https' if tls else 'http'}://{_visitable(listener)}"
+            yield pages
         finally:
             stopping.set()
+            pages.arena.cancel()
             supervisor.join()
 
 
@@ -100,7 +114,8 @@ def _visitable(listener: socket.socket) -> str:
 
 
 def _keep_running(
-    settings: str,
+    settings: dict[str, Any],
+    pages: Pages,
     tls: Certificate | None,
     listener: socket.socket,
     shared: list[int],
@@ -113,16 +128,20 @@ def _keep_running(
             child = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
                 stdin=read_end,
-                stdout=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
                 pass_fds=[listener.fileno(), *shared],
                 start_new_session=True,  # Linux shares the cores out by session, and Ctrl-C is the parent's
             )
-            sent = _pem_of(tls)
-            print(settings, json.dumps(sent), sep="\n", file=write_end, flush=True)
-            while child.poll() is None and not stopping.wait(_POLL_SECONDS):
-                if (pem := _pem_of(tls)) != sent:
-                    print(json.dumps(pem), file=write_end, flush=True)
-                    sent = pem
+            assert child.stdout
+            with suppress(CancelledError), child.stdout:  # it is cancelled if the arena cannot start
+                message, sent = settings | {"arena": pages.arena.result()}, _pem_of(tls)
+                print(json.dumps(message), json.dumps(sent), sep="\n", file=write_end, flush=True)
+                child.stdout.read()  # which ends when it is ready, or dies
+                pages.has_started.set()
+                while child.poll() is None and not stopping.wait(_POLL_SECONDS):
+                    if (pem := _pem_of(tls)) != sent:
+                        print(json.dumps(pem), file=write_end, flush=True)
+                        sent = pem
             child.kill()
             child.wait()
         if not stopping.is_set():
@@ -157,14 +176,8 @@ class _RenewableTls:
 
 
 def main() -> None:
-    settings, pem = json.loads(sys.stdin.readline()), json.loads(sys.stdin.readline())
-    tls = _RenewableTls(pem) if pem else None
-    threading.Thread(target=_follow_parent, args=(tls,), daemon=True).start()
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
-
     gc.disable()  # starting makes many objects and frees few, so collecting only delays the first page
-    # Imported only now, so that the parent's end is noticed meanwhile.
+    # The parent imports this module too, and needs none of these.
     import uvicorn
 
     from pitch_arena.store.database import Store
@@ -172,6 +185,11 @@ def main() -> None:
     from pitch_arena.web.app import build_app
     from pitch_arena.web.site import Site
 
+    if not (line := sys.stdin.readline()):
+        return  # the parent has ended
+    settings, pem = json.loads(line), json.loads(sys.stdin.readline())
+    tls = _RenewableTls(pem) if pem else None
+    threading.Thread(target=_follow_parent, args=(tls,), daemon=True).start()
     data = Path(settings["data"])
     store = Store(locate(data, settings["db"]))
     public_url = SiteUrl.parse(settings["public_url"]) if settings["public_url"] else None
@@ -200,8 +218,11 @@ def main() -> None:
     )
     config.load()
     config.ssl = tls.context if tls else None
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     gc.freeze()
     gc.enable()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # tells the parent that it is ready
     uvicorn.Server(config).run([socket.socket(fileno=settings["listener"])])
 
 

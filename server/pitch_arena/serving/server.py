@@ -84,16 +84,18 @@ async def serve(
             await remotes.review()
 
         renewing = asyncio.create_task(_follow_renewals(listening.certificate))
-        probing = asyncio.create_task(withdraw_broken_languages(runner, installed, host.sandboxed))
         try:
             async with opened(address, runner.store) as arena.site_url:
                 site = SiteUrl.parse(arena.site_url)
                 auth.is_for_own_machine = serves_own_machine_alone(address, listening.proxies, site)
                 await server.start()  # whoever has called since the port was bound is waiting
-                await Scheduler(runner, on_change).run()
+                probing = asyncio.create_task(withdraw_broken_languages(runner, installed, host.sandboxed))
+                try:
+                    await Scheduler(runner, on_change).run()
+                finally:
+                    probing.cancel()
         finally:
             renewing.cancel()
-            probing.cancel()
             await server.stop(None)
 
 

@@ -1,9 +1,12 @@
 """`pitch serve`"""
 
+import asyncio
 import os
 import platform
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -94,15 +97,44 @@ def serve(
     folder, wanted = storage.folder, WorkerOptions(workers, scheduler, insecure).checked()
     in_clear = insecure and not certificate
 
+    tell = partial(say, log=sys.stderr)  # while a house bot moves in this process, `sys.stderr` is its log
+
     @asynccontextmanager
     async def opened(address: Address, store: AsyncStore) -> AsyncIterator[str]:
-        arena = site.address if site and is_proxied else address
-        with serving_pages(
+        await asyncio.to_thread(own_pages.open, str(site.address if site and is_proxied else address))
+        pages = str(site or own_pages.address)
+        await store.write(set_site_url, pages)
+        await store.write(set_sends_mail, bool(mail_server))
+        accounts = await store.read(all_accounts)
+        show(f"Arena: {address}\nPages: {pages}")
+        if is_proxied:
+            say(f"The proxy must pass the pages to {own_pages.address}, and gRPC to {address}.")
+        if not editor_bundle.has_editor():
+            say(editor_bundle.HOW_TO_GET_IT)
+        if school:
+            say(f"The school's sign-in must know this redirect address: {pages}{CALLBACK}")
+        if not any(account.is_organiser for account in accounts):
+            say(
+                "To run it from a browser: pitch user add NAME --organiser prints a token, "
+                f"with which you sign in at {pages}/login"
+            )
+        then = site.login_command() if site else f"pitch login {address}" + " --insecure" * in_clear
+        say(
+            "Next: pitch user add NAME prints a token. "
+            f"The entrant runs {then}, then pitch new mybot and pitch submit mybot"
+        )
+        with sending_mail(store.sync, mail_server, tell) if mail_server else nullcontext():
+            yield pages
+
+    with (
+        storage.opened() as store,
+        store.sole_scheduler(patience=1),
+        new_heartbeat() as heartbeat,
+        serving_pages(
             folder,
             storage.db,
-            address.host,
+            wanted_address.host,
             web_port,
-            str(arena),
             insecure=in_clear,
             public_url=site,
             proxies=proxies,
@@ -110,33 +142,9 @@ def serve(
             heartbeat=heartbeat,
             sandboxed=not no_sandbox,
             school=school,
-        ) as own_pages:
-            pages = str(site or own_pages)
-            await store.write(set_site_url, pages)
-            await store.write(set_sends_mail, bool(mail_server))
-            accounts = await store.read(all_accounts)
-            show(f"Arena: {address}\nPages: {pages}")
-            if is_proxied:
-                say(f"The proxy must pass the pages to {own_pages}, and gRPC to {address}.")
-            if not editor_bundle.has_editor():
-                say(editor_bundle.HOW_TO_GET_IT)
-            if school:
-                say(f"The school's sign-in must know this redirect address: {pages}{CALLBACK}")
-            if not any(account.is_organiser for account in accounts):
-                say(
-                    "To run it from a browser: pitch user add NAME --organiser prints a token, "
-                    f"with which you sign in at {pages}/login"
-                )
-            then = site.login_command() if site else f"pitch login {address}" + " --insecure" * in_clear
-            say(
-                "Next: pitch user add NAME prints a token. "
-                f"The entrant runs {then}, then pitch new mybot and pitch submit mybot"
-            )
-            with sending_mail(store.sync, mail_server, say) if mail_server else nullcontext():
-                yield pages
-
-    with storage.opened() as store, store.sole_scheduler(patience=1), new_heartbeat() as heartbeat:
-        machine = Host(store, folder, not no_sandbox, wanted, say, heartbeat)
+        ) as own_pages,
+    ):
+        machine = Host(store, folder, not no_sandbox, wanted, tell, heartbeat)
         if problem := machine.sandbox_problem():
             say(
                 f"Uploads are refused, as {problem}\nHouse and remote bots play. "
