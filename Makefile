@@ -101,7 +101,7 @@ $(SCHOOL)/node_modules/.installed: $(SCHOOL)/package.json
 # The last release, with a virtual environment of its own.
 .venv-release/.installed:
 	mkdir -p .venv-release
-	git archive 3ce7780 | tar -x -C .venv-release
+	git archive 02d984b | tar -x -C .venv-release
 	$(MAKE) -C .venv-release .venv/.installed-for-tests
 	touch $@
 

@@ -26,9 +26,9 @@ RATIOS = [
     ("match", "kaggle-environments", "40 or more"),
     ("in process", "OpenSpiel", "0.7 or more"),
     ("match", "in process", "none"),
-    ("C++ match", "match", "0.6 or more"),
+    ("C++ match", "match", "0.9 or more"),
     ("hosted", "match", "0.6 or more"),
-    ("one game", "import grpc", "8 or less"),
+    ("one game", "import grpc", "5 or less"),
 ]
 TRIVIAL_CPP = """\
 #include "pitch.hpp"
@@ -82,7 +82,7 @@ def hosted_rate(folder: Path) -> float:
         for bot in trivial_bots(folder):
             server.entrant("bench").run("submit", bot)
         wait_until(lambda: not any(each["games_waiting"] for each in server.ask("status")["competitions"]))
-        helpers = 2  # the pages and the reaper: with only these, no bot is running
+        helpers = 3  # the pages, the reaper and the fork server: with only these, no bot is running
         wait_until(lambda: len(psutil.Process(server.process.pid).children(recursive=True)) <= helpers)
         began = time.perf_counter()
         server.organise("competition", "close", "bench")

@@ -13,10 +13,10 @@ import itertools
 import random
 import time
 from dataclasses import replace
-from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+from pitch_arena.launch.spec import OWN_HOUSE
 from pitch_arena.ratings.standings import wilson_interval
 from pitch_sdk import Bot, Game, Rules
 from pitch_sdk.bot import seat_bot
@@ -45,10 +45,9 @@ DOCUMENTED = [
 
 def load(name: str) -> type[Bot]:
     """A house bot by its name, or any importable bot as `module:Class`."""
-    house = {entry.name: entry.value for entry in entry_points(group="pitch_arena.bots")}
-    if name not in house and ":" not in name:
-        raise SystemExit(f"unknown bot {name!r}: choose from {', '.join(house)}, or give module:Class")
-    return resolve_name(house.get(name, name))
+    if name not in OWN_HOUSE and ":" not in name:
+        raise SystemExit(f"unknown bot {name!r}: choose from {', '.join(OWN_HOUSE)}, or give module:Class")
+    return resolve_name(OWN_HOUSE.get(name, name))
 
 
 def measure(trial: Trial, seed: int) -> str:

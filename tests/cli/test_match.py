@@ -41,13 +41,24 @@ def modules_loaded_by(*arguments):
     return {line.rpartition("|")[2].strip() for line in lines if line.startswith("import time:")}
 
 
-def test_a_match_among_python_bots_loads_nothing_for_builds_or_zips(tmp_path):
+def test_a_match_among_python_bots_loads_only_what_it_needs(tmp_path):
     (bot := tmp_path / "mine.py").write_text("from pitch_bots.steady import Steady")
     loaded = modules_loaded_by("match", bot, "steady", "--games", 1)
     assert "pitch_arena.launch.build.programs" in loaded
-    assert (
-        not {"filelock", "pitch_arena.launch.packaging.archive", "pitch_arena.launch.build.compiler"} & loaded
+    assert not {"pitch_arena.launch.packaging.archive", "pitch_arena.launch.build.compiler"} & loaded
+    assert not {"filelock", "importlib.metadata", "psutil", "pydantic", "rich", "sqlalchemy"} & loaded
+
+
+def test_a_bots_process_has_not_loaded_the_asyncio_half_of_grpc_but_can_use_it(tmp_path):
+    (bot := tmp_path / "mine.py").write_text(
+        "import sys\n"
+        "assert not {'asyncio', 'ssl', 'grpc.aio', 'numpy', 'msgspec'} & set(sys.modules)\n"
+        "import asyncio, grpc\n"
+        "async def dial(): await grpc.aio.insecure_channel('unix:unused').close()\n"
+        "asyncio.run(dial())\n"
+        "from pitch_bots.steady import Steady"
     )
+    assert pitch_arena.match(bot, "steady", games=1).faults == ""
 
 
 def test_a_match_loads_the_rating_model_before_its_first_game(monkeypatch):

@@ -72,7 +72,7 @@ def test_a_field_too_large_to_be_alive_at_once_takes_turns(tmp_path, monkeypatch
     top = """
         import psutil
         family = [p for p in psutil.Process().parent().children() if p.status() != 'zombie']
-        assert 1 <= sum('pitch_sdk.client' in p.cmdline() for p in family) <= 4
+        assert 1 <= len(family) <= 4
     """
     results = pitch_arena.tournament([write_bot(tmp_path / "bot.py", top=top)] * 6, players=2)
     assert [(row["games"], row["faults"]) for row in results.rows()] == [(10, 0)] * 6

@@ -58,10 +58,13 @@ def test_a_game_that_is_left_expires_and_its_bots_end(tmp_path):
                 await asyncio.sleep(0.05)
 
     async def leave_a_game():
+        others = psutil.Process().children()
         tables = Lobby(Host(store, tmp_path, True, WorkerOptions(), print))
         table = tables.open(cup, guest(0).person, [find_bot("bold")])
         await until(lambda: table.game.turn is not None)
-        [bot] = [each for each in psutil.Process().children() if "Bold" in " ".join(each.cmdline())]
+        [bot] = [
+            bot for child in psutil.Process().children() if child not in others for bot in child.children()
+        ]
         assert tables.find("cup", table.id, None) is table
         table.game.moved_at -= tables.limits.idle_seconds
         await until(lambda: not bot.is_running())

@@ -75,7 +75,28 @@ def test_a_process_that_cannot_be_made_stops_the_run_with_the_cause(monkeypatch)
 
     monkeypatch.setattr(asyncio.BaseEventLoop, "subprocess_exec", no_memory)
     with pytest.raises(pitch_arena.ArenaError, match="Cannot allocate memory"):
+        pitch_arena.match("cmd:true", "random")
+
+
+@pytest.mark.parametrize(
+    ("trouble", "said"),
+    [
+        ("def fork(): raise OSError(12, '')\nos.fork = fork", "Cannot allocate memory"),
+        ("sys.modules['grpc'] = None", "starts bots has ended.*grpc"),
+    ],
+)
+def test_a_fork_that_cannot_be_made_stops_the_run_with_the_cause(tmp_path, monkeypatch, trouble, said):
+    (tmp_path / "sitecustomize.py").write_text(f"import os, sys\n{trouble}")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(pitch_arena.ArenaError, match=f"cannot start a process.*{said}"):
         pitch_arena.match("steady", "random")
+
+
+def test_a_run_goes_on_when_the_fork_server_is_lost(tmp_path):
+    once = "if not Path('done').exists(): Path('done').touch(); os.kill(os.getppid(), 9); time.sleep(600)"
+    results = pitch_arena.match(write_bot(tmp_path / "bot.py", bid=once), "steady", games=6)
+    assert results.games == 6
+    assert 1 <= sum(row["faults"] for row in results.rows()) <= 2
 
 
 def test_a_crash_is_recorded_with_its_exit_status(tmp_path):

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -20,7 +21,9 @@ _PACKAGES = ("sdk", "server", "bots")
 def release_environment():
     """What makes a `pitch` command, and the bots that it starts, be the release's."""
     archive = subprocess.run(
-        ["git", "archive", COMMIT, *_PACKAGES], cwd=Path(__file__).parents[2], capture_output=True
+        ["git", "archive", COMMIT, "pyproject.toml", *_PACKAGES],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
     )
     if archive.returncode:
         pytest.skip(f"this copy of the repository lacks the commit {COMMIT}")
@@ -29,7 +32,18 @@ def release_environment():
     folder.chmod(0o755)
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
     compileall.compile_dir(folder, quiet=1)
+    _list_house_bots(folder)
     return {"PYTHONPATH": os.pathsep.join(str(folder / package) for package in _PACKAGES)}
+
+
+def _list_house_bots(folder):
+    """As installing it would."""
+    house = tomllib.loads((folder / "pyproject.toml").read_text())["project"]["entry-points"][
+        "pitch_arena.bots"
+    ]
+    (listing := folder / "bots/pitch_bots-0.dist-info").mkdir()
+    lines = ["[pitch_arena.bots]", *(f"{name} = {target}" for name, target in house.items())]
+    (listing / "entry_points.txt").write_text("\n".join(lines))
 
 
 def assert_keeps(then, now):

@@ -57,6 +57,7 @@ def main() -> None:
 
     # Loading only the command that was asked for keeps a short run short.
     app = build_app([name for name in sys.argv[1:2] if name in _PANELS] or _PANELS)
+    gc.freeze()  # what was imported lives on, so neither collections nor the exit need walk it
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)  # also where it was inherited as ignored
         run(app)

@@ -57,7 +57,7 @@ class BotPool:
     ) -> None:
         """With no folder for `logs`, they last only as long as the pool.
 
-        `while_starting` is called once, when the first bots are launched and the referee only waits for them.
+        `while_starting` is called once, when the referee only waits for the first bots to start.
         """
         self._log_folder = logs
         self.external_players: dict[BotSpec, Player] = {}
@@ -218,12 +218,18 @@ class BotPool:
 
     async def _launch(self, spec: BotSpec, log: Log) -> Process:
         self._launching += 1
+        if self._launcher.fork_server_for(spec):  # it loads while this process does
+            self._use_the_wait()
         process = self._processes[spec] = await self._launcher.launch(spec, await self._server.address(), log)
         self._launching -= 1
-        if self._while_starting and not self._launching:
+        if not self._launching:
+            self._use_the_wait()
+        return process
+
+    def _use_the_wait(self) -> None:
+        if self._while_starting:
             asyncio.get_running_loop().call_soon(self._while_starting)
             self._while_starting = None
-        return process
 
     def _launched(self) -> dict[BotSpec, LaunchedPlayer]:
         return {spec: player for spec, player in self._players.items() if isinstance(player, LaunchedPlayer)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Annotated, Final, Literal
@@ -56,7 +56,8 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True, cache_ha
     resources: bool = False
     node_modules: bool = False
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
+        """For a user's file only, as compiling these patterns would slow the start of every command."""
         for placeholder in PLACEHOLDER.findall(" ".join([*self.build, *self.run])):
             if placeholder not in _PLACEHOLDERS:
                 raise ValueError(f"{{{placeholder}}} means nothing: use one of {', '.join(_PLACEHOLDERS)}")
@@ -99,7 +100,7 @@ def read_languages(file: Path, known: Mapping[str, Language]) -> dict[str, Langu
     """The `known` languages with those of a file. Under a known name, it changes the keys that it gives."""
     text = read_text(file, most=1_000_000).text
     try:
-        return _with_entries(known, parse_toml(text))
+        return _with_entries(known, parse_toml(text), Language.check)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"cannot use the languages in {file}: {error}. See docs/languages.md") from None
 
@@ -150,7 +151,11 @@ def _with_own_file(file: Path) -> dict[str, Language]:
     return read_languages(file, built_in_languages())
 
 
-def _with_entries(known: Mapping[str, Language], entries: Mapping[str, object]) -> dict[str, Language]:
+def _with_entries(
+    known: Mapping[str, Language],
+    entries: Mapping[str, object],
+    check: Callable[[Language], None] = lambda _: None,
+) -> dict[str, Language]:
     table = dict(known)
     for written, entry in entries.items():
         name = written.lower()
@@ -161,7 +166,8 @@ def _with_entries(known: Mapping[str, Language], entries: Mapping[str, object]) 
         before = msgspec.structs.asdict(table[name]) if name in table else {"title": written}
         try:
             table[name] = msgspec.convert({**before, **entry, "name": name}, Language)
-        except msgspec.ValidationError as error:
+            check(table[name])
+        except (msgspec.ValidationError, ValueError) as error:
             raise ValueError(f"in [{written}], {error}") from None
         for other in table.values():
             if other.name != name and other.main.lower() == table[name].main.lower():

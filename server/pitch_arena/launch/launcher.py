@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import shutil
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pitch_arena.errors import ArenaError
@@ -14,12 +15,13 @@ from pitch_arena.launch.build.toolchain import BuildFailed
 from pitch_arena.launch.limits import BUILT_FOLDER, USUAL_MEMORY_MB
 from pitch_arena.launch.process.bot_process import BotProcess
 from pitch_arena.launch.process.environment import bot_settings, inherited_environment
+from pitch_arena.launch.process.forking import RUN_MODULE, ForkServer
 from pitch_arena.launch.process.log import Log
 from pitch_arena.launch.process.reaper import Reaper
 from pitch_arena.launch.spec import BotSpec
-from pitch_arena.launch.system import kept_from_cleaner, private_folder, split_command
+from pitch_arena.launch.system import FORKS_SAFELY, kept_from_cleaner, private_folder, split_command
 
-_BRIDGE = [sys.executable, "-P", "-u", "-m", "pitch_sdk.bridge"]
+_BRIDGE = [*RUN_MODULE, "pitch_sdk.bridge"]
 _FAIL_WITH = [sys.executable, "-I", "-c", "import sys; sys.exit(sys.argv[1])"]
 
 
@@ -32,6 +34,21 @@ class Launcher:
         self._lock.enter_context(kept_from_cleaner(self.scratch))
         self._reaper = Reaper(self.scratch)
         self._programs = Programs(self.scratch, self._reaper)
+        self._fork_server: ForkServer | None = None
+
+    def fork_server_for(self, spec: BotSpec) -> ForkServer | None:
+        """None for a bot that starts afresh. The first call starts the server, so it pays to call early."""
+        runs_the_sdk = spec.kind != "command" and (
+            spec.kind == "stdio" or spec.is_python or spec.language.protocol == "lines"
+        )
+        if not FORKS_SAFELY or spec.sandbox or not runs_the_sdk:
+            return None
+        if self._fork_server and not self._fork_server.is_running:
+            self._fork_server.close()
+            self._fork_server = None
+        with _as_the_arenas_failure(spec):
+            self._fork_server = self._fork_server or ForkServer()
+        return self._fork_server
 
     def code_of(self, spec: BotSpec) -> Path:
         """The bot's file or folder. It waits while a copy is made, if one is needed."""
@@ -52,38 +69,50 @@ class Launcher:
 
     async def launch(self, spec: BotSpec, address: str, log: Log) -> BotProcess:
         """A failure here is the arena's own, and never the bot's."""
-        try:
+        with _as_the_arenas_failure(spec):
             process = BotProcess(self.scratch, log, self._reaper.forget)
             self._reaper.watch(process.ticket)
             await self._start(process, spec, address)
-        except OSError as error:
-            raise ArenaError(f"cannot start a process for {spec.name}: {error}") from None
         self._reaper.watch(process.ticket, process.pid)
         return process
 
     def close(self) -> None:
         self._programs.close()
-        self._reaper.close()
+        if self._fork_server:
+            self._fork_server.close()
         self._lock.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
+        self._reaper.close()
 
     async def _start(self, process: BotProcess, spec: BotSpec, address: str) -> None:
-        environment = inherited_environment() | bot_settings(
-            address, process.ticket, str(process.marker_path)
-        )
+        settings = bot_settings(address, process.ticket, str(process.marker_path))
+        environment = inherited_environment() | settings
         try:
             program = await self.prepare(spec)
         except BuildFailed as failure:  # it forfeits as any bot does that ends at its start
             await process.start([*_FAIL_WITH, str(failure).replace("\0", "")], environment)
             return
         if program is None:
-            await process.start(_given_command(spec), environment)
+            command, folder = _given_command(spec), None
         elif spec.sandbox:
             await _start_in_sandbox(process, spec, program, address)
+            return
         else:
             main = spec.target if spec.kind == "house" else str(program.main)
             command = _command(spec, program, main, program.built or Path(), USUAL_MEMORY_MB)
-            await process.start(command, environment, folder=_working_folder(spec, program))
+            folder = _working_folder(spec, program)
+        if server := self.fork_server_for(spec):
+            await server.start(process, command[len(RUN_MODULE) :], settings, folder)
+        else:
+            await process.start(command, environment, folder=folder)
+
+
+@contextmanager
+def _as_the_arenas_failure(spec: BotSpec) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ArenaError(f"cannot start a process for {spec.name}: {error}") from None
 
 
 async def _start_in_sandbox(process: BotProcess, spec: BotSpec, program: Program, address: str) -> None:

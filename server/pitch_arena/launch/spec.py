@@ -26,6 +26,14 @@ from pitch_arena.launch.system import split_command
 from pitch_sdk import Bot
 
 HOUSE_GROUP = "pitch_arena.bots"
+"""The entry points by which other packages add house bots. Listing them is slow, so ours are not there."""
+OWN_HOUSE = {
+    "random": "pitch_bots.random_bot:RandomBot",
+    "timid": "pitch_bots.steady:Timid",
+    "steady": "pitch_bots.steady:Steady",
+    "bold": "pitch_bots.steady:Bold",
+    "master": "pitch_bots.master:Master",
+}
 _PREFIXES = {"command": "cmd:", "stdio": "stdio:"}
 _NAMED = re.compile(r"(\w[\w.-]*)=(.+)", re.DOTALL)
 _WITH_CLASS = re.compile(r"(.+):([^\W\d]\w*)", re.DOTALL)
@@ -121,8 +129,8 @@ def find_bot(argument: BotArgument) -> BotSpec:
     bot, settings = split_settings(text)
     if settings:
         return _with_settings(find_bot(type(argument)(bot)), settings)
-    if isinstance(argument, str) and not text.endswith(".py") and text in _house():  # listing them is slow
-        return BotSpec(text, "house", _house()[text])
+    if isinstance(argument, str) and (target := _house_target(text)):
+        return BotSpec(text, "house", target)
     if (with_class := _WITH_CLASS.fullmatch(text)) and not _exists(text):
         if with_class[1] in _house() and not _exists(with_class[1]):
             raise UsageError(f"{text} gives {with_class[2]} no value: write {text}=VALUE")
@@ -232,8 +240,13 @@ def _exists(text: str) -> bool:
         return False
 
 
+def _house_target(name: str) -> str | None:
+    is_a_path = name.endswith(".py") or "/" in name
+    return OWN_HOUSE.get(name) or (None if is_a_path else _house().get(name))
+
+
 @cache
 def _house() -> dict[str, str]:
     from importlib.metadata import entry_points
 
-    return {entry.name: entry.value for entry in entry_points(group=HOUSE_GROUP)}
+    return {entry.name: entry.value for entry in entry_points(group=HOUSE_GROUP)} | OWN_HOUSE

@@ -15,6 +15,7 @@ from typing import Any
 from pitch_arena.launch import cgroups
 
 HAS_UNIX_SOCKETS = sys.platform != "win32"
+FORKS_SAFELY = sys.platform == "linux"
 
 
 def usable_cores() -> int:

@@ -1,6 +1,7 @@
 """What a launched bot finds in its environment."""
 
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -14,6 +15,10 @@ _SETTINGS = {
 }
 _UNLESS_SET = {"OPENBLAS_NUM_THREADS": "1"}  # or numpy's idle threads spin on the other bots' cores
 _NOT_FOR_BOTS = ("PITCH_TOKEN", "PITCH_OIDC_SECRET", "PITCH_DB", "PITCH_SMTP_PASSWORD")
+
+
+def new_ticket() -> str:
+    return secrets.token_hex(16)
 
 
 def bot_settings(address: str, ticket: str, marker: str) -> dict[str, str]:

@@ -6,19 +6,18 @@ A bot that spins never notices that its stream is gone, and its children never h
 from __future__ import annotations
 
 import contextlib
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from pitch_arena.launch.system import kill_escaped_children, kill_process_group, own_process_group
+from pitch_arena.launch.system import own_process_group
 
 
 class Reaper:
     def __init__(self, scratch: Path) -> None:
         """`scratch` is the folder to remove at the end."""
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(scratch)],
+            [sys.executable, "-P", Path(__file__).with_name("reaper_process.py"), str(scratch)],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -39,21 +38,3 @@ class Reaper:
         if self._process.stdin and not self._process.stdin.closed:
             with contextlib.suppress(OSError):
                 self._process.stdin.write(line.encode())
-
-
-def _reap(scratch: str) -> None:
-    bots: dict[str, int] = {}
-    for line in sys.stdin:  # ends when the arena does, however it does
-        ticket, *pid = line.split()
-        if pid:
-            bots[ticket] = int(pid[0])
-        else:
-            bots.pop(ticket, None)
-    for leader in filter(None, bots.values()):
-        kill_process_group(leader)
-    kill_escaped_children(list(bots))
-    shutil.rmtree(scratch, ignore_errors=True)
-
-
-if __name__ == "__main__":
-    _reap(sys.argv[1])
