@@ -1,6 +1,7 @@
 """From an invite to a rated bot, and all that follows, in a real browser."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -150,6 +151,14 @@ def test_submit_stays_on_the_page_while_the_server_cannot_be_reached(ann, page, 
     press(tab, "Submit this code")
     expect(tab.locator("h1")).to_contain_text("@1")
     tab.close()
+
+
+def test_the_editor_colours_each_language(ann, page):
+    editor = page.url.partition("?")[0]
+    for language in "javascript", "cpp", "java", "rust":
+        page.goto(f"{editor}?language={language}")
+        comment = page.locator(".cm-line:visible span", has_text=re.compile("^//")).first
+        expect(comment).to_have_css("font-style", "italic")
 
 
 def test_a_second_tab_overwrites_nothing_until_it_is_told_to(ann, page, window):
