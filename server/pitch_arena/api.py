@@ -208,6 +208,7 @@ def review(
     file: Path | str | None = None,
     name: str = "",
     *,
+    opponent: str = "",
     advisor: BotArgument = USUAL_ADVISOR,
     games: int | None = None,
     seed: str | int | None = None,
@@ -215,7 +216,7 @@ def review(
     server: str | None = None,
     competition: str | None = None,
 ) -> Review:
-    """Find the costliest decisions of the bot called `name`. With no file, games come from the server."""
+    """Find the costliest habits of the bot called `name`. With no file, games come from the server."""
     records: Iterable[GameRecord]
     if file is not None:
         records = read_records(file)
@@ -224,8 +225,10 @@ def review(
         from pitch_arena.client.login import find_login
 
         with calling(find_login(server), competition) as arena:
-            records = arena.latest_games(name, games or HOSTED_GAMES)
-    run = ReviewRun(records, name, advisor=advisor, games=games, seed=_text(seed), workers=workers)
+            records = arena.latest_games(name, games or HOSTED_GAMES, opponent)
+    run = ReviewRun(
+        records, name, opponent=opponent, advisor=advisor, games=games, seed=_text(seed), workers=workers
+    )
     run_to_the_end(run.judge())
     return run.results()
 

@@ -4,6 +4,7 @@ import csv
 import dataclasses
 import inspect
 import io
+import re
 import signal
 import subprocess
 import sys
@@ -20,7 +21,7 @@ from pitch_sdk import Advisor, Rules
 from pitch_sdk.cards import NAMES
 from support import flawed_bots
 from support.commands import pitch, pitch_json, refusal, start_pitch, wait_until
-from support.flawed_bots import LowPitcher, Overbidder, Spendthrift, flaws_among
+from support.flawed_bots import LowGiver, LowPitcher, Overbidder, Spendthrift, flaws_among
 from support.games import any_rules
 from support.records import random_record, random_records, write_records
 
@@ -68,6 +69,13 @@ def test_a_planted_flaw_fills_the_top_ten_and_is_the_largest_kind(tmp_path, bot,
     assert next(iter(review.loss_by_kind())) == kind
 
 
+@pytest.mark.slow
+def test_a_mild_flaw_is_among_the_first_habits(tmp_path):
+    review = pitch_arena.review(recorded(LowGiver, tmp_path, 20), "LowGiver")
+    (found,) = [each for each in review.habits[:3] if each.habit == "gave away Low"]
+    assert flaws_among(found.cases[:3]) == 3
+
+
 def test_a_flaw_in_following_is_the_largest_kind(tmp_path):
     review = pitch_arena.review(recorded(Spendthrift, tmp_path, 5), "Spendthrift")
     assert next(iter(review.loss_by_kind())) == "following"
@@ -94,12 +102,34 @@ def test_each_mistake_points_at_its_move_in_the_record_and_the_loss_is_their_mea
     assert review["decisions"] == sum(each.bot == "bob" for each in pitch_arena.decisions(games))
     assert review["loss"] == pytest.approx(sum(costs) / review["decisions"])
     assert review["loss"] == pytest.approx(sum(review["kinds"].values()))
+    by_habit = [habit["cost"] for habit in review["habits"]]
+    assert by_habit == sorted(by_habit, reverse=True)
+    for habit in review["habits"]:
+        own = [mistake for mistake in review["mistakes"] if mistake["habit"] == habit["name"]]
+        assert habit["cases"] == own[:3]
+        assert habit["cost"] == pytest.approx(sum(mistake["cost"] for mistake in own) / review["games"])
+        assert habit["low"] < habit["cost"] < habit["high"]
+    assert sum(by_habit) * review["games"] == pytest.approx(sum(costs))
+
+
+def test_the_text_and_the_tests_give_three_cases_of_a_habit_and_then_the_next(tmp_path, lowest):
+    file = write_records(tmp_path / "games", random_records(12, rules=SHORT))
+    command = "review", file, "--name", "bob", "--advisor", lowest, "--workers", 1
+    first, second, *_ = pitch_json(*command)["habits"]
+    text, tests = pitch(*command, "--top", 4).stdout, pitch(*command, "--top", 4, "--tests", "steady").stdout
+    cases = [*first["cases"], second["cases"][0]]
+    assert len(cases) == 4
+    for place, case in enumerate(cases, 1):
+        assert f"{place}. {case['habit']}: {case['cost']:.1%} in game {case['game']}".lower() in text.lower()
+        assert f"def test_mistake_{place}_{case['habit'].lower().replace(' ', '_')}()" in tests
+        assert case["reason"] in text and case["reason"] in tests
 
 
 def test_people_see_hands_counted_from_one_and_csv_counts_as_a_record_does(games, lowest):
-    command = "review", games, "--name", "bob", "--advisor", lowest, "--top", 1
-    (row,) = csv.DictReader(io.StringIO(pitch(*command, "--format", "csv").stdout))
-    assert f"in game {row['game']}, hand {int(row['hand']) + 1}\n" in pitch(*command).stdout
+    command = "review", games, "--name", "bob", "--advisor", lowest, "--top", 1000
+    rows = csv.DictReader(io.StringIO(pitch(*command, "--format", "csv").stdout))
+    shown = re.findall(r"in game (\S+), hand (\d+)\n", pitch(*command).stdout)
+    assert sorted(shown) == sorted((row["game"], str(int(row["hand"]) + 1)) for row in rows) != []
 
 
 def test_each_mistake_has_the_kind_of_its_move(tmp_path):
@@ -138,6 +168,31 @@ def test_a_judge_that_is_only_noisy_finds_little_loss_and_few_mistakes(tmp_path)
     # With a single look, the loss is about 0.006 and one decision in ten is listed.
     assert review.loss < 0.001
     assert len(review.rows()) < review.decisions / 50
+    # Nor does any habit seem costly.
+    assert sum(habit.cost for habit in review.habits) < 0.01
+
+
+def test_a_frequent_habit_that_is_only_noise_ranks_below_a_rare_one_that_is_real(tmp_path):
+    class Noisy(Advisor):
+        def chances(self, view):
+            if view.legal_bids:
+                return {bid: 0.5 - 0.2 * (bid == 4) for bid in view.legal_bids}
+            return {card: self.rng.gauss(0.5, 0.05) for card in view.legal_cards}
+
+    file = write_records(tmp_path / "games", random_records(100, rules=SHORT))
+    habits = pitch_arena.review(file, "ann", advisor=Noisy).habits
+    assert habits[0].habit == "bid too much"
+    assert [each.habit for each in habits if each.low] == ["bid too much"]
+    assert len(habits) > 8
+
+
+def test_only_games_against_the_opponent_are_reviewed(tmp_path):
+    tables = ["ann", "Bob@2", "cat", "dan"], ["ann", "cat", "Bob@2", "dan"], ["eve", "ann", "dan", "cat"]
+    records = [random_record(f"g{n}", bots, Rules(teams=True, max_hands=1)) for n, bots in enumerate(tables)]
+    file = write_records(tmp_path / "games", records)
+    for opponent, games in ("bob", ["g0"]), ("dan", ["g0", "g1"]), ("eve", ["g2"]):
+        review = pitch_arena.review(file, "ann", opponent=opponent, advisor=Lowest, games=2)
+        assert [game.record.id for game in review.judged] == games
 
 
 def test_the_judge_learns_only_the_seats_views_and_the_hands_that_are_over(tmp_path):
@@ -262,6 +317,7 @@ def test_hosted_games_are_reviewed_by_name_or_version(server, lowest):
     review = entrant.ask("review", "--name", "mine", "--games", 3)
     assert (review["games"], review["decisions"] > 0) == (3, True)
     assert pitch_arena.review(name="mine@1", games=2, server=server.address, competition=cup).games == 2
+    assert "no bot named 'zed'" in entrant.refusal("review", "--name", "mine", "--opponent", "zed", status=2)
     assert "no bot named 'mine@2'" in entrant.refusal("review", "--name", "mine@2", status=2)
 
 
@@ -269,6 +325,7 @@ def test_hosted_games_are_reviewed_by_name_or_version(server, lowest):
     ("arguments", "message"),
     [
         (["--name", "zed"], "no bot called 'zed' played in these games: choose from ann, bob, cat, dan"),
+        (["--opponent", "ann"], "'ann' has no game here against 'ann': choose from bob, cat, dan"),
         (["--advisor", "steady"], "steady cannot judge moves"),
         (["--workers", 0], "the number of workers cannot be 0"),
         (["--html", "games.jsonl"], "is not a page that --html wrote"),

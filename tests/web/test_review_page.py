@@ -23,8 +23,10 @@ def open_review(page, folder, rules):
     bots = [HOSTILE, *"bcdefg"][: rules.players]
     records = [random_record(f"{HOSTILE}{number}", bots, rules) for number in range(5)]
     file, out = write_records(folder / "games", records), folder / "review.html"
-    mistakes = pitch_json("review", file, "--name", HOSTILE, "--html", out, env={})["mistakes"][:10]
+    habits = pitch_json("review", file, "--name", HOSTILE, "--html", out, "--top", 6, env={})["habits"]
+    mistakes = [case for habit in habits for case in habit["cases"]][:6]
     page.goto(out.as_uri())
+    expect(page.locator("#habits tbody th")).to_have_text([each["name"] for each in habits], ignore_case=True)
     expect(page.locator("#mistakes a")).to_have_count(len(mistakes))
     return mistakes
 

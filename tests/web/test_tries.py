@@ -17,6 +17,7 @@ from pitch_arena.hosting.tries.reviews import ask_to_review_version
 from pitch_arena.hosting.tries.tries import KEPT, Try, ask_for_try, tried_code
 from pitch_arena.launch.packaging.archive import pack
 from pitch_arena.store.database import Store
+from pitch_arena.store.private_games import job_file, set_job_file
 from pitch_arena.store.tables import games as game_rows
 from support.bots import write_bot
 from support.browser import fits_a_phone, http_client, sign_in
@@ -62,7 +63,13 @@ def test_a_try_is_set_beside_the_version_in_play_and_both_can_be_reviewed(server
         assert step_at(client, link)["mistake"]["advice"].startswith("Better was")
 
     with Store.open(server.data) as store, store.writing() as db:
-        competition = find_hosted(db, cup)
+        competition, job = find_hosted(db, cup), int(review.rpartition("/")[2])
+        stored = json.loads(job_file(db, competition, job, "result"))
+        assert [move for game in stored for move in game.pop("unclear")]  # an older review has none
+        set_job_file(db, competition, job, "result", json.dumps(stored).encode())
+    assert 'id="habits"' in finished_page(client, review)
+
+    with Store.open(server.data) as store, store.writing() as db:
         for change in (
             {"struck": True},
             {"stage": "final"},

@@ -56,9 +56,10 @@ def _test(place: int, mistake: Mistake, class_name: str) -> str:
         ruled_out = " ".join(map(str, as_bad))
         builder, check = "playing_view", f'{class_name}().play(view) not in testing.cards("{ruled_out}")'
     lines = [
-        f"def test_mistake_{place}_{mistake.kind.replace(' ', '_')}():",
+        f"def test_mistake_{place}_{mistake.habit.lower().replace(' ', '_')}():",
         f"# From {place_in_words(decision)}.",
         f"# {verdict_in_words(mistake)}",
+        f"# {mistake.reason()}",
         f"view = testing.{builder}(",
         *[f"    {argument}," for argument in _arguments(decision.view)],
         ")",

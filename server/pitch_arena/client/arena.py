@@ -106,9 +106,10 @@ class Arena:
     def find_games(self, request: wire.FindGamesRequest) -> wire.GamesPage:
         return self._stub.FindGames(request, _SECONDS, self._any_token())
 
-    def latest_games(self, bot: str, count: int) -> list[GameRecord]:
+    def latest_games(self, bot: str, count: int, opponent: str = "") -> list[GameRecord]:
         """Newest first. A name stands for all its versions, and `name@version` for one."""
-        request, found = wire.FindGamesRequest(competition=self.name, bot=bot), list[GameRecord]()
+        request = wire.FindGamesRequest(competition=self.name, bot=bot, opponent=opponent)
+        found: list[GameRecord] = []
         while len(found) < count:
             request.page_size = min(count - len(found), _GAMES_A_PAGE)
             page = self.find_games(request)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from pitch_arena.errors import ArenaError, UsageError
 from pitch_arena.launch.spec import BotSpec
+from pitch_arena.play.habits import Habit, habit_of
 from pitch_arena.play.loading import loaded_here
 from pitch_arena.records.decisions import Decision, decisions_in
 from pitch_arena.records.record import GameRecord
@@ -39,6 +40,12 @@ class Kind(StrEnum):
     FOLLOWING = "following"
 
 
+def move_in_words(move: Move) -> str:
+    if isinstance(move, Card):
+        return str(move)
+    return f"a bid of {move}" if move else "a pass"
+
+
 class Mistake(NamedTuple):
     decision: Decision
     better: Move
@@ -59,6 +66,14 @@ class Mistake(NamedTuple):
         assert isinstance(made, int) and isinstance(better, int)
         return Kind.TOO_HIGH if made > better else Kind.TOO_LOW
 
+    @property
+    def habit(self) -> Habit:
+        return habit_of(self.decision.view, self.decision.move, self.better)
+
+    def reason(self, spell: Callable[[Move], str] = move_in_words) -> str:
+        """Why the better move is better."""
+        return self.habit.reason.format(made=spell(self.decision.move), better=spell(self.better))
+
     def as_json(self) -> dict[str, Any]:
         decision = self.decision
         return {
@@ -70,6 +85,8 @@ class Mistake(NamedTuple):
             "better": _as_recorded(self.better),
             "cost": self.cost,
             "kind": self.kind.value,
+            "habit": self.habit.value,
+            "reason": self.reason(),
         }
 
 
@@ -80,6 +97,8 @@ class JudgedGame:
     costs: dict[Kind, float] = field(default_factory=lambda: dict.fromkeys(Kind, 0.0))
     """Of every move that the first look would change. Where that was noise, they cancel out."""
     mistakes: list[Mistake] = field(default_factory=list)
+    unclear: list[Mistake] = field(default_factory=list)
+    """The other moves that the first look would change. Some cost less than nothing at the second."""
 
 
 @contextmanager
@@ -117,8 +136,8 @@ def _judge(decision: Decision, looks: list[_Look], judged: JudgedGame) -> None:
     if gain > 0:
         suspected = Mistake(decision, better, second.chances(decision))
         judged.costs[suspected.kind] += suspected.cost
-        if min(gain, suspected.cost) >= LEAST_MISTAKE:
-            judged.mistakes.append(suspected)
+        is_clear = min(gain, suspected.cost) >= LEAST_MISTAKE
+        (judged.mistakes if is_clear else judged.unclear).append(suspected)
 
 
 class _Look:

@@ -46,12 +46,12 @@ def offline_viewer(record: GameRecord, prints: Sequence[Print] = (), seat: int |
 
 
 def offline_review(review: Review, top: int) -> str:
-    """The costliest mistakes, and the games that they are in, with every mistake of those marked."""
-    costliest = review.costliest(top)
-    records = list(dict.fromkeys(record for record, _ in costliest))
+    """Cases of the costliest habits, and the games that they are in, with every mistake of those marked."""
+    cases = review.cases(top)
+    records = list(dict.fromkeys(record for record, _ in cases))
     marks = {game.record: game.mistakes for game in review.judged}
     games = [(record, game_steps(record, marks[record]), _download(record)) for record in records]
-    rows = [mistake_row(record, mistake, f"#game={records.index(record)}&") for record, mistake in costliest]
+    rows = [mistake_row(record, mistake, f"#game={records.index(record)}&") for record, mistake in cases]
     return _page("review.html", review=review, mistakes=rows, games=games)
 
 
@@ -60,7 +60,8 @@ def mistake_row(record: GameRecord, mistake: Mistake, game: str) -> dict[str, An
     decision = mistake.decision
     return {
         "link": f"{game}step={step_after(record, decision)}&seat={decision.view.seat}",
-        "kind": mistake.kind,
+        "habit": mistake.habit,
+        "reason": mistake.reason(spelled_move),
         "cost": mistake.cost,
         "made": spelled_move(decision.move),
         "better": spelled_move(mistake.better),

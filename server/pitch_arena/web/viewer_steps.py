@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from pitch_arena.authoring.review import move_in_words
 from pitch_arena.play import narration
-from pitch_arena.play.judge import Mistake
+from pitch_arena.play.judge import Mistake, move_in_words
 from pitch_arena.play.narration import spelled
 from pitch_arena.records.decisions import Decision
 from pitch_arena.records.prints import Print
@@ -162,7 +161,7 @@ def _ending(last: Step, record: GameRecord) -> Step:
 def _mark(mistake: Mistake) -> Step:
     return {
         "caption": f"Mistake: {mistake.kind} cost {percent(mistake.cost)} of a win.",
-        "advice": f"Better was {spelled_move(mistake.better)}.",
+        "advice": f"Better was {spelled_move(mistake.better)}. {mistake.reason(spelled_move)}",
         "better": mistake.as_json()["better"],
     }
 

@@ -20,7 +20,7 @@ from pitch_arena.launch.spec import find_bot
 from pitch_arena.records.reading import read_records
 from pitch_arena.records.record import GameRecord
 
-_COLUMNS = ("game", "hand", "move", "seat", "made", "better", "cost", "kind")
+_COLUMNS = ("game", "hand", "move", "seat", "made", "better", "cost", "kind", "habit")
 
 
 def review(
@@ -31,6 +31,7 @@ def review(
         Path | None,
         typer.Argument(metavar="[FILE]", help="A file of records. With none, games come from the server."),
     ] = None,
+    opponent: Annotated[str, typer.Option(metavar="NAME", help="Only games against this bot.")] = "",
     advisor: Annotated[
         str, typer.Option(metavar="BOT", help="The judge: a bot that extends pitch_sdk.Advisor.")
     ] = USUAL_ADVISOR,
@@ -56,7 +57,7 @@ def review(
     *,
     server: options.ServerOptions,
 ) -> None:
-    """List the decisions that cost a bot most, each with a better move.
+    """Name the habits that cost a bot most, with cases of each and the better move.
 
     The judge sees only what the bot saw, so bad luck is no mistake.
 
@@ -73,14 +74,16 @@ def review(
         records = read_records(file)
     else:
         with server.calling(competition) as arena:
-            records = arena.latest_games(name, games or HOSTED_GAMES)
+            records = arena.latest_games(name, games or HOSTED_GAMES, opponent)
 
-    run = ReviewRun(records, name, advisor=advisor, games=games, seed=seed, workers=workers)
+    run = ReviewRun(
+        records, name, opponent=opponent, advisor=advisor, games=games, seed=seed, workers=workers
+    )
     finished = watch(run.judge)
     result = run.results()
     if tested:
         say(f"{result.summary()} Mistakes found: {len(result.rows()):,}.")
-        show(pytest_file([mistake for _, mistake in result.costliest(top or USUAL_TOP)], tested))
+        show(pytest_file([mistake for _, mistake in result.cases(top or USUAL_TOP)], tested))
     else:
         _print(result, style, top)
     if html:

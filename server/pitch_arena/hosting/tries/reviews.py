@@ -38,6 +38,7 @@ class _StoredGame(msgspec.Struct):
     decisions: int
     costs: dict[Kind, float]
     mistakes: list[_StoredMistake]
+    unclear: list[_StoredMistake] = []
 
 
 def ask_to_review_try(
@@ -109,6 +110,7 @@ def finish_review(
                 game.decisions,
                 {kind: float(cost) for kind, cost in game.costs.items()},
                 list(map(_stored, game.mistakes)),
+                list(map(_stored, game.unclear)),
             )
             for game in judged
         ]
@@ -133,10 +135,12 @@ def _stored(mistake: Mistake) -> _StoredMistake:
 
 def _judged(game: _StoredGame, record: GameRecord) -> JudgedGame:
     decisions = {(each.hand, each.number): each for each in decisions_in(record)}
-    judged = JudgedGame(record, game.decisions, game.costs)
-    for stored in game.mistakes:
+
+    def restored(stored: _StoredMistake) -> Mistake:
         decision = decisions[stored.hand, stored.number]
         moves = {str(move): move for move in decision.view.legal_bids or decision.view.legal_cards}
         chances = {moves[move]: chance for move, chance in stored.chances.items()}
-        judged.mistakes.append(Mistake(decision, moves[stored.better], chances))
-    return judged
+        return Mistake(decision, moves[stored.better], chances)
+
+    mistakes, unclear = list(map(restored, game.mistakes)), list(map(restored, game.unclear))
+    return JudgedGame(record, game.decisions, game.costs, mistakes, unclear)

@@ -76,8 +76,8 @@ def review_result(visit: Entrant, name: str, review_id: int) -> Response:
         job = tries.own_job(db, competition, visit.account, ReviewRequest, review_id)
         review, ahead = reviews.review_of(db, competition, visit.account, job), tries.jobs_ahead(db, job)
     games = visit.url("/me", name, "reviews", job.id, "games")
-    costliest = review.costliest() if review else []
-    rows = [mistake_row(record, mistake, f"{games}/{record.id}#") for record, mistake in costliest]
+    cases = review.cases() if review else []
+    rows = [mistake_row(record, mistake, f"{games}/{record.id}#") for record, mistake in cases]
     return visit.page("own_review.html", name=name, job=job, review=review, mistakes=rows, ahead=ahead)
 
 
