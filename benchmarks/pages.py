@@ -69,7 +69,7 @@ def main() -> None:
         bot = "/c/big/bots/bot7"
         paths = ["/", "/c/big", bot, f"{bot}?opponent=bot8&result=won", f"{bot}?faults=1", "/c/big/games"]
         with serving_pages(folder, options.db, "127.0.0.1", 0) as pages:
-            pages.open("127.0.0.1:1")
+            pages.open("127.0.0.1:1").result()
             site = pages.address
             urlopen(site).read()
             for path in [*paths, f"/c/big/games/{game_id(options.games // 2)}", "/c/big/standings.csv"]:

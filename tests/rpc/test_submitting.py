@@ -222,6 +222,12 @@ def test_a_second_server_on_the_store_or_the_port_is_refused(server, tmp_path):
     assert "--insecure" in pitch("serve", "--host", "0.0.0.0", status=2).stderr
 
 
+def test_a_server_whose_pages_cannot_start_says_why_and_stops(tmp_path):
+    (tmp_path / "uvicorn.py").write_text("raise ImportError('half installed')")
+    done = pitch("serve", "--port", 0, "--web-port", 0, env={"PYTHONPATH": str(tmp_path)}, status=1)
+    assert done.stdout == "" and "half installed" in done.stderr and "pages could not start" in done.stderr
+
+
 def test_the_code_of_an_old_version_does_not_stay_in_the_servers_scratch_folder(server, tmp_path):
     ann = server.entrant(server.first)
     for version in 1, 2:

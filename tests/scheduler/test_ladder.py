@@ -53,3 +53,14 @@ def test_a_crowd_of_newcomers_gets_its_first_games_before_the_ladder_goes_on():
 def test_as_many_newcomers_get_their_first_games_at_once_as_the_memory_allows(most_alive, at_once):
     assert "new" in free_lanes(Counter(new=at_once - 1), 0, most_alive, people_wait=False)
     assert "new" not in free_lanes(Counter(new=at_once), 0, most_alive, people_wait=False)
+
+
+def test_each_ladder_is_overdue_by_its_own_last_long_job(monkeypatch):
+    monkeypatch.setattr("pitch_arena.scheduler.ladder.monotonic", lambda: now)
+    now = 0
+    first, second = Ladder(Rules()), Ladder(Rules())
+    first.set_field({bot.name: Member(bot, None, 0, 0.0001) for bot in house_field(Rules())}, 100)
+    assert not first.is_overdue
+    now = 16
+    assert first.is_overdue and first.next_job(["quick"], [])
+    assert (first.is_overdue, second.is_overdue) == (False, True)

@@ -15,10 +15,10 @@ from pitch_arena.text import csv_text, printable, table_text
 Row = Mapping[str, object]
 
 
-def say(message: str = "", log: TextIO | None = None) -> None:
+def say(message: str = "", stream: TextIO | None = None) -> None:
     """Tell the user something that is not a result."""
     with contextlib.suppress(OSError):  # a full or closed log must not stop a run
-        print(printable(message), file=log or sys.stderr, flush=True)
+        print(printable(message), file=stream or sys.stderr, flush=True)
 
 
 def show(text: str = "") -> None:

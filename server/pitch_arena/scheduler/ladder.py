@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from time import monotonic
 from typing import Literal, NamedTuple
 
 from pitch_arena.hosting.competitions.house_bots import is_quick_house_bot
@@ -19,7 +20,7 @@ from pitch_arena.referee.mean_limit import MOVES_A_GAME
 from pitch_sdk import Rules
 
 Lane = Literal["new", "quick", "slow", "remote"]
-LONG_LANES: tuple[Lane, ...] = ("quick", "slow")
+_LONG_LANES: tuple[Lane, ...] = ("quick", "slow")
 
 _QUICK_MOVE = 0.003
 _GAMES_REMEMBERED = 200
@@ -28,6 +29,7 @@ _FEW_NEWCOMERS = 4
 _QUICK_GAMES = 600
 _REMOTE_GAMES = 96  # enough tables at once to hide the network's delay
 _SLOW_SECONDS = 5
+_OVERDUE_SECONDS = 15
 
 
 class Member(NamedTuple):
@@ -50,7 +52,7 @@ def free_lanes(busy: Counter[Lane], workers: int, most_alive: int, people_wait: 
     widths: dict[Lane, int] = {"new": max(_FEW_NEWCOMERS, most_alive // 4), "remote": 8}
     # People are waiting for checks, tries and first games, and the long lanes would take all the cores.
     if not people_wait and busy["new"] < _FEW_NEWCOMERS:
-        widths |= dict.fromkeys(LONG_LANES, 2)
+        widths |= dict.fromkeys(_LONG_LANES, 2)
     return [lane for lane, width in widths.items() if busy[lane] < max(width, workers)]
 
 
@@ -65,6 +67,12 @@ class Ladder:
         self._games_timed: Counter[str] = Counter()
         self._in_focus: set[str] = set()
         self._owed_slow_games: set[str] = set()
+        self._long_job_at = monotonic()
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether it has started no long job for a while. It then gets one, however many tries wait."""
+        return monotonic() > self._long_job_at + _OVERDUE_SECONDS
 
     @property
     def waiting(self) -> dict[str, int]:
@@ -147,6 +155,8 @@ class Ladder:
                 return None
             tables += rotations
         self._in_focus.add(focus)
+        if lane in _LONG_LANES:
+            self._long_job_at = monotonic()
         return LadderJob(lane, focus, [self._members[name].spec for name in bots], tables)
 
     def _choose_bots(self, lane: Lane, focus: str, here: list[str]) -> list[str]:

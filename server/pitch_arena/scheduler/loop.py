@@ -18,7 +18,7 @@ from pitch_arena.scheduler.challenges import ChallengeJob
 from pitch_arena.scheduler.checks import CheckJob
 from pitch_arena.scheduler.competition import RunningCompetition
 from pitch_arena.scheduler.jobs import JobQueue
-from pitch_arena.scheduler.ladder import LONG_LANES, free_lanes
+from pitch_arena.scheduler.ladder import free_lanes
 from pitch_arena.scheduler.runner import Runner
 from pitch_arena.scheduler.scoring import AppealJob, GradingJob, PracticeJob, SamplingJob
 from pitch_arena.scheduler.tries import ReviewJob, TryJob
@@ -30,7 +30,6 @@ _POLL_SECONDS = 0.25
 _LAG_SAMPLE_SECONDS, _IDLE_LAG_SAMPLE_SECONDS = 0.1, 1.0
 _IDLE_SECONDS = 20
 _SECONDS_FOR_AN_ERASURE = 10
-_LADDER_PAUSE_FOR_TRIES = 15
 _KINDS_BY_PRIORITY = (
     CheckJob,
     TryJob,
@@ -56,7 +55,7 @@ class Scheduler:
         self._rater: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._posted: dict[str, Any] = {}
-        self._busy_at = self._long_job_at = monotonic()
+        self._busy_at = monotonic()
         self._erasure: str | None = None
         self._has_caught_up = False
 
@@ -168,21 +167,16 @@ class Scheduler:
 
     def _start_ladder_job(self, run: RunningCompetition) -> bool:
         busy = Counter(job.lane for each in self.running.values() for job in each.jobs.values())
-        people_wait = self._queue.urgent_jobs_wait() or self._tries_go_first()
+        people_wait = self._queue.urgent_jobs_wait() or (self._tries_go_first() and not run.ladder.is_overdue)
         free = free_lanes(busy, len(self._runner.workers.names()), self._runner.pool.most_alive, people_wait)
         if job := run.ladder.next_job(free, self._runner.connected()):
             run.jobs[self._spawn(run.play_job(job))] = job
-            if job.lane in LONG_LANES:
-                self._long_job_at = monotonic()
         return job is not None
 
     def _tries_go_first(self) -> bool:
-        """Where they share this process, the ladder then starts only a job now and then."""
-        return (
-            self._runner.workers.is_this_process
-            and any(isinstance(job, TryJob) for job in self._queue.running.values())
-            and monotonic() < self._long_job_at + _LADDER_PAUSE_FOR_TRIES
-        )
+        """With no workers, a try and the ladder share this process."""
+        is_trying = any(isinstance(job, TryJob) for job in self._queue.running.values())
+        return is_trying and self._runner.workers.is_this_process
 
     async def _rate(self) -> None:
         for run in list(self.running.values()):

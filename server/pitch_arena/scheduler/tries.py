@@ -172,7 +172,7 @@ class _Watched:
 
 
 def _rivals(competition: Competition) -> list[BotSpec]:
-    """They play in this process, since every round trip of a try waits behind the ladder's games."""
+    """They play in this process, which saves a round trip for each of their moves."""
     quickest = house_field(competition.rules)[: competition.rules.sides - 1]
     return [replace(bot, bot_class=load_installed(bot.target)) for bot in quickest]
 

@@ -12,10 +12,12 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from select import select
 from typing import TYPE_CHECKING, Any
 
 from pitch_arena.addresses import SiteUrl
@@ -37,13 +39,14 @@ class Pages:
 
     def __init__(self, address: str) -> None:
         self.address = address
-        self.arena: Future[str] = Future()
-        self.has_started = threading.Event()
+        self.arena_address: Future[str] = Future()
+        self.started: Future[None] = Future()
+        self.started.set_running_or_notify_cancel()  # so that one who stops waiting cannot cancel it
 
-    def open(self, arena: str) -> None:
-        """Wait until they answer. `arena` is the HOST:PORT that entrants log in to."""
-        self.arena.set_result(arena)
-        self.has_started.wait()
+    def open(self, arena_address: str) -> Future[None]:
+        """The future is done once they answer. `arena_address` is the HOST:PORT that entrants log in to."""
+        self.arena_address.set_result(arena_address)
+        return self.started
 
 
 @contextmanager
@@ -83,7 +86,7 @@ def serving_pages(
         stopping = threading.Event()
         supervisor = threading.Thread(
             target=_keep_running,
-            args=(settings, pages, tls, listener, shared, stopping),
+            args=(partial(_run_once, settings, pages, tls, listener, shared, stopping), pages, stopping),
             name="pages",
             daemon=True,
         )
@@ -92,7 +95,7 @@ def serving_pages(
             yield pages
         finally:
             stopping.set()
-            pages.arena.cancel()
+            pages.arena_address.cancel()
             supervisor.join()
 
 
@@ -113,39 +116,50 @@ def _visitable(listener: socket.socket) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def _keep_running(
+def _keep_running(run_once: Callable[[], int], pages: Pages, stopping: threading.Event) -> None:
+    try:
+        while True:
+            status = run_once()
+            if not pages.started.done() or stopping.wait(_POLL_SECONDS):
+                return
+            _log.warning("The pages' process ended with status %d. Starting it again.", status)
+    finally:
+        if not pages.started.done():
+            pages.started.set_exception(ArenaError("the pages could not start: see the error above"))
+
+
+def _run_once(
     settings: dict[str, Any],
     pages: Pages,
     tls: Certificate | None,
     listener: socket.socket,
     shared: list[int],
     stopping: threading.Event,
-) -> None:
-    while not stopping.is_set():
-        # The settings may hold a password, so they go by a pipe. The child exits when the pipe closes.
-        reader, writer = os.pipe()
-        with os.fdopen(reader, "rb") as read_end, os.fdopen(writer, "w") as write_end:
-            child = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=read_end,
-                stdout=subprocess.PIPE,
-                pass_fds=[listener.fileno(), *shared],
-                start_new_session=True,  # Linux shares the cores out by session, and Ctrl-C is the parent's
-            )
-            assert child.stdout
-            with suppress(CancelledError), child.stdout:  # it is cancelled if the arena cannot start
-                message, sent = settings | {"arena": pages.arena.result()}, _pem_of(tls)
-                print(json.dumps(message), json.dumps(sent), sep="\n", file=write_end, flush=True)
-                child.stdout.read()  # which ends when it is ready, or dies
-                pages.has_started.set()
-                while child.poll() is None and not stopping.wait(_POLL_SECONDS):
-                    if (pem := _pem_of(tls)) != sent:
-                        print(json.dumps(pem), file=write_end, flush=True)
-                        sent = pem
-            child.kill()
-            child.wait()
-        if not stopping.is_set():
-            _log.warning("The pages' process ended with status %d. Starting it again.", child.returncode)
+) -> int:
+    # The settings may hold a password, so they go by a pipe. The child exits when the pipe closes.
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        pass_fds=[listener.fileno(), *shared],
+        start_new_session=True,  # Linux shares the cores out by session, and Ctrl-C is the parent's
+    )
+    assert child.stdin and child.stdout
+    with child:
+        with suppress(CancelledError, BrokenPipeError):  # the arena could not start, or the child has died
+            message, sent = settings | {"arena": pages.arena_address.result()}, _pem_of(tls)
+            child.stdin.write(f"{json.dumps(message)}\n{json.dumps(sent)}\n".encode())
+            while not (stopping.is_set() or select([child.stdout], [], [], _POLL_SECONDS)[0]):
+                pass
+            if not stopping.is_set() and child.stdout.read(1) and not pages.started.done():
+                pages.started.set_result(None)
+            while child.poll() is None and not stopping.wait(_POLL_SECONDS):
+                if (pem := _pem_of(tls)) != sent:
+                    child.stdin.write(f"{json.dumps(pem)}\n".encode())
+                    sent = pem
+        child.kill()
+    return child.returncode
 
 
 def _pem_of(tls: Certificate | None) -> str | None:
@@ -222,7 +236,8 @@ def main() -> None:
         os.nice(_NICENESS)
     gc.freeze()
     gc.enable()
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # tells the parent that it is ready
+    print("ready", flush=True)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # nobody reads on
     uvicorn.Server(config).run([socket.socket(fileno=settings["listener"])])
 
 

@@ -1,6 +1,7 @@
 """`pitch serve`"""
 
 import asyncio
+import logging
 import os
 import platform
 import sys
@@ -97,11 +98,12 @@ def serve(
     folder, wanted = storage.folder, WorkerOptions(workers, scheduler, insecure).checked()
     in_clear = insecure and not certificate
 
-    tell = partial(say, log=sys.stderr)  # while a house bot moves in this process, `sys.stderr` is its log
+    # While a house bot moves in this process, `sys.stderr` is its log, so other threads must not look it up.
+    tell = partial(say, stream=sys.stderr)
 
     @asynccontextmanager
     async def opened(address: Address, store: AsyncStore) -> AsyncIterator[str]:
-        await asyncio.to_thread(own_pages.open, str(site.address if site and is_proxied else address))
+        await asyncio.wrap_future(own_pages.open(str(site.address if site and is_proxied else address)))
         pages = str(site or own_pages.address)
         await store.write(set_site_url, pages)
         await store.write(set_sends_mail, bool(mail_server))
@@ -152,6 +154,7 @@ def serve(
             )
         elif no_sandbox:
             say("Warning: submitted code runs with all your rights, and can read the store and the deal key.")
+        logging.basicConfig(stream=sys.stderr, format="%(message)s")  # as for `tell`
         with suppress(KeyboardInterrupt):
             run_interruptibly(server.serve(machine, listening, opened))
     say("Stopped. Every finished game is stored.")

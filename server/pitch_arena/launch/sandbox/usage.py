@@ -90,7 +90,7 @@ class SandboxView:
         self._signal(self._first_pid, signal.SIGKILL)
 
     def terminate(self) -> None:
-        """Send SIGTERM to the bot. The first process leads its group, and ignores this signal itself."""
+        """Send SIGTERM to the bot's processes. The first one leads their group, and ignores it."""
         self._signal(-self._first_pid, signal.SIGTERM)
 
     def close(self) -> None:
