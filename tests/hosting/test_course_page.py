@@ -25,6 +25,8 @@ def test_the_term_in_the_manual_ends_with_scores_in_the_gradebook(server, tmp_pa
     fewer_games = {"create": ["--rules", server.rules, "--games", 4], "report": ["--games", 60]}
 
     for line in re.findall(r"^pitch (.*)", PAGE.read_text("utf-8"), re.MULTILINE):
+        if line.startswith("serve "):  # the fixture's server stands in, as there is no school here
+            continue
         words = shlex.split(line)
         run = pitch if words[0] == "check" else server.organise
         run(*words, *fewer_games.get(words[1], []), cwd=tmp_path)

@@ -11,7 +11,7 @@ import pytest
 
 from support.commands import wait_until
 
-_MANUAL = Path(__file__).parents[2] / "docs" / "one-address.md"
+_MANUAL = Path(__file__).parents[2] / "docs" / "running-a-server.md"
 _MAIN = """
 daemon off;
 master_process off;

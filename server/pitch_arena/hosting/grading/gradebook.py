@@ -55,6 +55,12 @@ def require_graded(db: Connection, competition: Competition, results: GradingRes
 
 
 class Gradebook:
+    """In its own format, only the scores change, and they take its decimal mark.
+
+    A workbook made from CSV has text in every other cell, so ids keep their zeros and none becomes a formula.
+    CSV made from a workbook is the students' sheet from its header down, with its formulas' saved values.
+    """
+
     def __init__(
         self, file: SheetFile, column: str, named: Mapping[str, str] = {}, *, as_workbook: bool = False
     ) -> None:
