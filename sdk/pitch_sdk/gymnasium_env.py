@@ -14,6 +14,7 @@ from pitch_sdk.bot import Bot, ask_move, seat_bot
 from pitch_sdk.encoding import ACTIONS, action_mask, encode, observation_size, to_move
 from pitch_sdk.game import Game
 from pitch_sdk.results import GameResult
+from pitch_sdk.rewards import checked_hand_reward, leads
 from pitch_sdk.rules import Rules
 from pitch_sdk.view import View
 
@@ -21,8 +22,15 @@ Observation = NDArray[np.float32]
 
 
 class PitchGymEnv(gymnasium.Env[Observation, np.int64]):
-    def __init__(self, opponents: type[Bot] | Sequence[type[Bot]], rules: Rules) -> None:
+    def __init__(
+        self,
+        opponents: type[Bot] | Sequence[type[Bot]],
+        rules: Rules,
+        hand_reward: float = 0.0,
+        skip_forced: bool = False,
+    ) -> None:
         self.rules = rules
+        self._hand_reward, self._skip_forced = checked_hand_reward(hand_reward), skip_forced
         self.action_space = spaces.Discrete(ACTIONS)
         self.observation_space = spaces.Box(-1, 1, (observation_size(rules),), np.float32)
         self._opponents = _checked(opponents)
@@ -45,13 +53,9 @@ class PitchGymEnv(gymnasium.Env[Observation, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        rng, players = random.Random(self.np_random.bytes(16)), self.rules.players
-        self._game, self._seat = Game.shuffled(self.rules, rng), rng.randrange(players)
-        self._bots = {
-            (self._seat + place) % players: self._seated(opponent, rng)
-            for place, opponent in enumerate(self._line_up(rng), 1)
-        }
-        self._play_opponents()
+        self._start_game()
+        while self._started().is_over:  # a very short game can end before the agent has any choice
+            self._start_game()
         return encode(self.view), self._info()
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -62,9 +66,22 @@ class PitchGymEnv(gymnasium.Env[Observation, np.int64]):
         is_illegal = move not in (view.legal_bids or view.legal_cards)
         code = move if isinstance(move, int) else move.code
         self._move(game.hand.legal[0] if is_illegal else code)
-        self._play_opponents()
+        self._play_to_agents_turn()
         has_won = game.is_over and any(ranks := game.ranks()) and ranks[self._seat] == 0
-        return encode(self.view), float(has_won), game.is_over, False, self._info(is_illegal)
+        reward = float(has_won)
+        if self._hand_reward:
+            gains = leads(np.subtract(game.scores, view.scores), self.rules)
+            reward += self._hand_reward * float(gains[self._seat])
+        return encode(self.view), reward, game.is_over, False, self._info(is_illegal)
+
+    def _start_game(self) -> None:
+        rng, players = random.Random(self.np_random.bytes(16)), self.rules.players
+        self._game, self._seat = Game.shuffled(self.rules, rng), rng.randrange(players)
+        self._bots = {
+            (self._seat + place) % players: self._seated(opponent, rng)
+            for place, opponent in enumerate(self._line_up(rng), 1)
+        }
+        self._play_to_agents_turn()
 
     def _started(self) -> Game:
         if self._game is None:
@@ -83,10 +100,15 @@ class PitchGymEnv(gymnasium.Env[Observation, np.int64]):
             return bot
         return seat_bot(opponent, seed)
 
-    def _play_opponents(self) -> None:
+    def _play_to_agents_turn(self) -> None:
         game = self._started()
-        while not game.is_over and game.turn != self._seat:
-            self._move(ask_move(self._bots[game.turn], game.view()))
+        while not game.is_over:
+            if game.turn != self._seat:
+                self._move(ask_move(self._bots[game.turn], game.view()))
+            elif self._skip_forced and len(game.hand.legal) == 1:
+                self._move(game.hand.legal[0])
+            else:
+                return
 
     def _move(self, move: int) -> None:
         game = self._started()

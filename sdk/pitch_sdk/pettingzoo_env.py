@@ -9,6 +9,7 @@ from pettingzoo import AECEnv
 
 from pitch_sdk.encoding import ACTIONS, action_mask, encode, observation_size, to_move
 from pitch_sdk.game import Game
+from pitch_sdk.rewards import checked_hand_reward, leads
 from pitch_sdk.rules import Rules
 
 
@@ -19,9 +20,10 @@ class PitchEnv(AECEnv[str, dict[str, Any], int]):  # type: ignore[misc]
         "is_parallelizable": False,
     }
 
-    def __init__(self, rules: Rules, render_mode: str | None) -> None:
+    def __init__(self, rules: Rules, render_mode: str | None, hand_reward: float, skip_forced: bool) -> None:
         super().__init__()
         self.rules, self.render_mode = rules, render_mode
+        self._hand_reward, self._skip_forced = checked_hand_reward(hand_reward), skip_forced
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {agent: _observation_space(rules) for agent in self.possible_agents}
@@ -56,19 +58,26 @@ class PitchEnv(AECEnv[str, dict[str, Any], int]):  # type: ignore[misc]
             return
         if action is None:
             raise ValueError(f"{self.agent_selection} is still playing, and needs an action")
-        move = to_move(action)
+        game, move, scores_before = self.game, to_move(action), self.game.scores
         if isinstance(move, int):
-            self.game.bid(move)
+            game.bid(move)
         else:
-            self.game.play(move)
-        if not self.game.is_over:
-            self.agent_selection = self.agents[self.game.turn]
-            return
-        ranks = self.game.ranks()
-        self.rewards = {
-            agent: float(rank == 0 and any(ranks)) for agent, rank in zip(self.agents, ranks, strict=True)
-        }
-        self.terminations = dict.fromkeys(self.agents, True)
+            game.play(move)
+        while self._skip_forced and len(game.hand.legal) == 1:
+            game.move(game.hand.legal[0])
+
+        rewards = [0.0] * self.rules.players
+        if self._hand_reward:
+            gains = leads(np.subtract(game.scores, scores_before), self.rules)
+            rewards = [self._hand_reward * float(gain) for gain in gains]
+        self._cumulative_rewards[self.agent_selection] = 0.0  # `last()` gives what came since its move
+        if game.is_over:
+            ranks = game.ranks()
+            rewards = [each + (rank == 0 and any(ranks)) for each, rank in zip(rewards, ranks, strict=True)]
+            self.terminations = dict.fromkeys(self.agents, True)
+        else:
+            self.agent_selection = self.agents[game.turn]
+        self.rewards = dict(zip(self.agents, rewards, strict=True))
         self._accumulate_rewards()
 
     def render(self) -> str:

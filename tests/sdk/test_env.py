@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
+from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 
 from pitch_bots.random_bot import RandomBot
 from pitch_bots.steady import Steady
 from pitch_sdk import BatchBot, Game, IllegalMove, Rules
-from pitch_sdk.env import ACTIONS, action_mask, encode, env, gym_env, to_action, to_move
+from pitch_sdk.env import ACTIONS, action_mask, encode, env, gym_env, to_action, to_move, vector_env
 from pitch_sdk.testing import playing_view
 
 with warnings.catch_warnings(action="ignore"):
@@ -150,3 +151,89 @@ def test_gym_env_makes_the_lowest_legal_move_for_an_illegal_action_and_says_so()
 def test_gym_env_says_what_an_opponent_must_be(opponents):
     with pytest.raises(TypeError, match="give a Bot class"):
         gym_env(opponents)
+
+
+def highest(seen, masks):
+    return ACTIONS - 1 - masks[:, ::-1].argmax(axis=1)
+
+
+class Highest(BatchBot):
+    def moves(self, views):
+        return map(to_move, highest(None, action_mask(views)))
+
+
+@pytest.mark.parametrize("opponents", [highest, Highest])
+@pytest.mark.parametrize(
+    "rules", [Rules(max_hands=3), Rules(teams=True, max_hands=2), Rules(players=2, max_hands=1)]
+)
+def test_a_vector_envs_episode_pays_for_the_win_and_the_lead_and_has_no_forced_move(opponents, rules):
+    bare = vector_env(opponents, 8, rules, hand_reward=0.01, skip_forced=True)
+    tables, paid = RecordEpisodeStatistics(bare), set()
+    seen, info = tables.reset(seed=1)
+    was_over = np.zeros(8, bool)
+    for _ in range(40):
+        assert (info["action_mask"].sum(axis=1)[~was_over] > 1).all()
+        seen, rewards, is_over, _, info = tables.step(info["action_mask"].argmax(axis=1))
+        assert seen in tables.observation_space
+        assert not (info["illegal"].any() or rewards[was_over].any() or is_over[was_over].any())
+        for game in np.flatnonzero(was_over := is_over):
+            own, *others = np.rint(seen[game, 56:].reshape(rules.players, -1)[: rules.sides, -1] * 14)
+            has_won = own >= max(others) and own > min(others)
+            paid.add(has_won)
+            if max(own, *others) < rules.target:  # or the order of the points decides
+                assert info["episode"]["r"][game] == pytest.approx(has_won + 0.01 * (own - np.mean(others)))
+    assert paid == {False, True}
+
+
+def test_by_default_a_vector_env_asks_for_every_move_from_any_seat_and_pays_only_for_a_win():
+    tables = vector_env(highest, 64, Rules(max_hands=1))
+    seen, info = tables.reset(seed=1)
+    assert set(seen[:, 56:].reshape(64, 4, -1)[:, :, -4].argmax(axis=1)) == {0, 1, 2, 3}  # who deals
+    for move in range(7):
+        _, rewards, is_over, _, info = tables.step(tables.action_masks().argmax(axis=1))
+        assert (set(is_over), set(rewards)) == (({True}, {0, 1}) if move == 6 else ({False}, {0}))
+
+
+def test_a_vector_env_repeats_with_a_seed_and_makes_the_lowest_legal_move_for_an_illegal_action():
+    tables, steps = DictInfoToList(vector_env(highest, 2)), []
+    for seed, actions in (1, [57, 0]), (1, [0, 0]), (None, [0, 0]):
+        tables.reset(seed=seed)
+        seen, *_, infos = tables.step(actions)
+        steps.append((seen.tobytes(), [info["illegal"] for info in infos]))
+    assert steps[:2] == [(steps[1][0], [True, False]), (steps[1][0], [False, False])]
+    assert steps[2][0] != steps[1][0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "actions", "said"),
+    [
+        ({}, [0], "for each of the 8 games"),
+        ({}, [0.5] * 8, "the agent gave float64"),
+        ({}, [-1] * 8, "no action -1"),
+        ({"count": 0}, [], "count cannot be 0"),
+        ({"hand_reward": float("nan")}, [], "hand_reward cannot be nan"),
+        ({"opponents": lambda seen, masks: None}, [], "the opponents gave object"),
+        ({"opponents": lambda seen, masks: [57] * len(seen)}, [], "AS"),
+        ({"opponents": "steady"}, [], "give a Bot class"),
+    ],
+)
+def test_a_vector_env_names_what_is_wrong(changes, actions, said):
+    with pytest.raises((ValueError, TypeError, IllegalMove), match=said):
+        tables = vector_env(**{"opponents": highest, "count": 8} | changes)
+        tables.reset(seed=1)
+        tables.step(actions)
+
+
+def test_in_pettingzoo_each_seat_is_paid_its_lead_once_and_has_no_forced_move():
+    table, paid = env(hand_reward=0.01, skip_forced=True), {}
+    table.reset(3)
+    for agent in table.agent_iter():
+        seen, reward, is_over, *_ = table.last()
+        paid[agent] = paid.get(agent, 0) + reward
+        assert is_over or seen["action_mask"].sum() > 1
+        table.step(None if is_over else int(np.flatnonzero(seen["action_mask"])[:2][-1]))
+    game = table.unwrapped.game
+    assert game.hands_played > 1
+    for seat, (score, rank) in enumerate(zip(game.scores, game.ranks(), strict=True)):
+        lead = score - (sum(game.scores) - score) / 3
+        assert paid[f"player_{seat}"] == pytest.approx((rank == 0) + 0.01 * lead)
