@@ -20,6 +20,7 @@ from pitch_arena.store.database import Store
 from pitch_arena.store.search import latest_games
 from support.bots import write_bot
 from support.busy import busy_processes
+from support.campaign_course import Course, StallingMailServer
 from support.commands import pitch, pitch_json, wait_until
 from support.proxy import Proxy
 from support.servers import Server
@@ -40,15 +41,23 @@ class Campaign:
 
     def run(self, seconds):
         (scratch := self.folder / "tmp").mkdir()
-        with self._small_disk() as self._has_small_disk, mock.patch.dict(os.environ, TMPDIR=str(scratch)):
-            self.server = Server(self.folder, "--workers", 2)
+        with (
+            self._small_disk() as self._has_small_disk,
+            mock.patch.dict(os.environ, TMPDIR=str(scratch)),
+            StallingMailServer() as post,
+        ):
+            mail = "--smtp", post.url, "--mail-from", "pitch@school.example"
+            self.server = Server(self.folder, "--workers", 2, *mail)
+            self._course = Course(self.server, post, size=max(2, self._size // 5))
             self.cup = self.server.first
             limits = "--games", 10**6, "--final-games", 4, "--submissions-per-day", 1000
             self.server.organise("competition", "edit", self.cup, *limits)
             with self.server, contextlib.closing(Proxy(self.server.port)) as self._proxy:
                 try:
+                    self._course.teach()
                     self._enter_bots()
                     self._make_trouble(seconds * 0.75)
+                    self._course.audit()
                     growth = self._growth_in_calm(seconds * 0.25)
                     self._play_the_final_twice()
                 finally:
@@ -101,6 +110,7 @@ class Campaign:
         troubles = [self._kill_a_bot, self._kill_a_worker, self._kill_the_server, self._pause, self._cut]
         troubles += [self._crowd_the_host, self._slow_the_link, self._restore, self._strike, self._reopen]
         troubles += [self._resubmit, *[self._fill_the_disk] * self._has_small_disk]
+        troubles += [self._course.kill_the_server_as_it_grades, self._course.kill_the_server_as_it_mails]
         end = time.monotonic() + seconds
         while time.monotonic() < end:
             for trouble in self._rng.sample(troubles, len(troubles)):

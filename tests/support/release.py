@@ -17,7 +17,6 @@ _PACKAGES = ("sdk", "server", "bots")
 
 
 @cache
-@cache
 def release_environment():
     """What makes a `pitch` command, and the bots that it starts, be the release's."""
     archive = subprocess.run(
