@@ -19,7 +19,7 @@ from pitch_arena.hosting.similarity.copies import HELD_FROM, house_play_in, like
 from pitch_arena.hosting.similarity.given import manuals_example
 from pitch_arena.hosting.similarity.samples import GAMES
 from pitch_arena.launch.packaging.archive import pack
-from pitch_arena.launch.packaging.starters import write_starter
+from pitch_arena.launch.packaging.starters import example_files, write_new_folder, write_starter
 from pitch_arena.records.reading import read_records
 from pitch_arena.store.database import Store
 from support.copies import hidden_copy
@@ -30,7 +30,6 @@ SLIPS = """
         card = super().play(view)
         return self.rng.choice(view.legal_cards) if self.rng.random() < 0.01 else card
 """
-LEARNING = "search-and-learning.md"
 
 # Every entry has as much code as Steady, and bids in its own way.
 PARTS = ("valuation.py", "bidding.py", "card_play.py")
@@ -77,11 +76,9 @@ def honest_bots(folder: Path, learned: Path | None) -> dict[str, Path]:
         bots[title] = folder / f"honest{number}.py"
         bots[title].write_text(source, "utf-8")
     if not learned:
-        (folder / "train.py").write_text(manuals_example(LEARNING, "train.py"), "utf-8")
-        subprocess.run([sys.executable, "train.py"], cwd=folder, check=True, capture_output=True)
-        learned = folder / "learned"
-        (learned / "bot.py").write_text(manuals_example(LEARNING, "learned/bot.py"), "utf-8")
-    return bots | {"the manual's learned one": learned}
+        write_new_folder(learned := folder / "imitator", example_files("imitator"))
+        subprocess.run([sys.executable, learned / "train.py"], check=True, capture_output=True)
+    return bots | {"the example imitator": learned}
 
 
 def judge(folder: Path, title: str, bot: Path, trials: int) -> None:
@@ -107,7 +104,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entries", type=int)
     parser.add_argument("--trials", type=int, default=6)
-    parser.add_argument("--learned", type=Path, help="the manual's learned bot, if you have trained it")
+    parser.add_argument("--learned", type=Path, help="the example `imitator`, if you have trained it")
     options = parser.parse_args()
     if options.entries:
         time_class(options.entries)

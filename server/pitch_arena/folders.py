@@ -10,6 +10,10 @@ def starter_folder(language: str) -> Path:
     return _shipped("starters", "bots/starters") / language
 
 
+def example_folder(name: str) -> Path:
+    return _shipped("examples", "bots/examples") / name
+
+
 def manual_folder() -> Path:
     """The manual's Markdown files, and their images."""
     return _shipped("docs", "docs")

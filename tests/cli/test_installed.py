@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from pitch_arena.launch.packaging.starters import EXAMPLES
 from support.installing import lend_requirements, run
 from support.postgres import free_port
 
@@ -35,5 +36,7 @@ def test_installed_from_git_a_tournament_runs_in_another_folder_behind_a_proxy(t
     assert "steady" in run(command, "tournament", "--games", 4, cwd=tmp_path, env=proxied)
     assert "pitch match mybot" in run(command, "new", "mybot", cwd=tmp_path)
     assert "pitch.hpp" in run(command, "new", "other", "--language", "cpp", cwd=tmp_path)
+    for example in EXAMPLES:
+        assert "bot.py" in run(command, "new", example, "--example", example, cwd=tmp_path)
     assert (packages / "pitch_sdk/py.typed").exists()
     assert {file.name for file in packages.glob("pitch_sdk/v1/*.proto")} == {"arena.proto", "referee.proto"}

@@ -12,6 +12,7 @@ from pitch_arena.hosting.competitions.staff_bots import StaffBot, references_in
 from pitch_arena.hosting.entries.queries import intact_archive
 from pitch_arena.hosting.similarity.code import Fingerprint, sources_in
 from pitch_arena.launch.languages import built_in_languages
+from pitch_arena.launch.packaging.starters import EXAMPLES, example_files
 from pitch_arena.store.competitions import Competition
 
 _EXAMPLE = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -44,6 +45,7 @@ def manuals_example(page: str, file: str) -> str:
 @cache
 def _manuals_code() -> Fingerprint:
     examples = [each for page in manual_folder().glob("*.md") for each in _examples_in(page.name)]
+    examples += [(".py", code) for name in EXAMPLES for code in example_files(name).values()]
     return Fingerprint({f"{number}{suffix}": code for number, (suffix, code) in enumerate(examples)})
 
 

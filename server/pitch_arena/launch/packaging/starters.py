@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from pitch_arena.errors import UsageError
-from pitch_arena.folders import starter_folder
+from pitch_arena.folders import example_folder, starter_folder
 from pitch_arena.launch.languages import language_named
 
 STARTERS = {
@@ -18,6 +18,9 @@ STARTERS = {
     "rust": ("bot.rs", "pitch.rs"),
 }
 """Each language's files. The first is the one that its author edits."""
+
+EXAMPLES = ("search", "learner", "imitator")
+"""The stronger Python bots that the manual explains."""
 
 _TAKEN = {"Bot", "Card", "Suit", "View", "PASS", "KING", "ACE"}
 
@@ -34,9 +37,18 @@ def starter_files(language: str, bot_name: str = "") -> dict[str, str]:
     return {name: template.substitute(Class=_class_name(bot_name)) for name, template in templates.items()}
 
 
+def example_files(name: str) -> dict[str, str]:
+    if name not in EXAMPLES:
+        raise UsageError(f"there is no example {name!r}: choose from {', '.join(EXAMPLES)}")
+    return {file.name: file.read_text("utf-8") for file in sorted(example_folder(name).glob("*.py"))}
+
+
 def write_starter(folder: Path, language: str = "python") -> list[Path]:
     """Returns the files that it wrote."""
-    files = starter_files(language, folder.resolve().name)
+    return write_new_folder(folder, starter_files(language, folder.resolve().name))
+
+
+def write_new_folder(folder: Path, files: dict[str, str]) -> list[Path]:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} exists already, and nothing in it was changed: choose another name")
     folder.mkdir(parents=True, exist_ok=True)
