@@ -26,7 +26,7 @@ MILD_FLAWS = {
     flawed_bots.EagerTrumper: Habit.WASTED_TRUMP,
     flawed_bots.TenThrower: Habit.FED_TEN,
 }
-GROSS_FLAWS = {flawed_bots.Overbidder: Habit.OVERBID, flawed_bots.LowPitcher: Habit.WRONG_TRUMP}
+GROSS_FLAWS = {flawed_bots.Overbidder: Habit.WEAK_SUIT, flawed_bots.LowPitcher: Habit.WRONG_TRUMP}
 TOP = 10
 
 

@@ -31,10 +31,10 @@ class Spendthrift(Steady):
 
 
 class JackLover(Steady):
-    """Values any hand with a jack at 0.8 of a point more."""
+    """Values any hand with a jack at 0.6 of a point more."""
 
     def bid(self, view):
-        return choose_bid(view, 0.8 * any(card.rank == JACK for card in view.hand))
+        return choose_bid(view, 0.6 * any(card.rank == JACK for card in view.hand))
 
 
 class TenThrower(Steady):
