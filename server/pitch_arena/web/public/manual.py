@@ -15,9 +15,9 @@ from pitch_arena.web.visits import Router, Visitor
 
 router = Router()
 CONTENTS = {
-    "Start here": ("tutorial", "rules", "playing", "entering", "entries"),
-    "Write a bot": ("writing-a-bot", "debugging", "languages", "python"),
-    "Make it stronger": ("review", "tuning", "search-and-learning", "house-bots"),
+    "Start here": ("tutorial", "entering"),
+    "The game": ("rules", "playing", "house-bots"),
+    "Your bot": ("writing-a-bot", "debugging", "languages", "review", "tuning", "search-and-learning"),
     "Look something up": ("errors", "commands", "ratings", "clocks-and-faults", "records", "protocol"),
 }
 _SERVED = [name for names in CONTENTS.values() for name in names]
