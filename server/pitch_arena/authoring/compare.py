@@ -172,7 +172,9 @@ class ComparisonRun:
             seed = earlier.setup.seed if seed is None else seed
         self.seed = draw_seed() if seed is None else seed
         self._rules = table_rules(
-            rules or (earlier and earlier.rules), players, lambda _: earlier.rules.players if earlier else 4
+            rules or (earlier.rules if earlier else None),
+            players,
+            lambda _: earlier.rules.players if earlier else 4,
         )
         self._specs, self._clock, self._data = find_bots([new, old, *against]), clock, data_folder(data)
         self._wins = {spec.name: 0 for spec in self._specs[:2]}
