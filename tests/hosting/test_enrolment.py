@@ -201,7 +201,9 @@ def test_guests_bots_leave_when_only_members_may_enter_and_come_back_with_their_
 
 def test_closing_warns_of_a_final_with_no_entrant_in_it(course):
     preview = "competition", "close", "spring", "--dry-run"
-    assert "1,000 games are among house bots alone" in pitch(*preview).stderr
+    told = pitch(*preview)
+    assert "1,000 games are among house bots alone" in told.stderr
+    assert " s on this machine" in told.stdout + told.stderr  # and not an hour, as if they were slow
     course.load(ALONE)
     course.enter("01", "ace")
     assert "house bots alone" not in pitch(*preview).stderr

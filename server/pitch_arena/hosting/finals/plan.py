@@ -42,6 +42,7 @@ from pitch_sdk import Rules
 
 _WHY_SHORTER = f"as a final has at most about {MOST_GAMES:,} games"
 _REFEREE_SECONDS_A_MOVE = 30e-6
+_FILLER_SECONDS_A_MOVE = 30e-6
 
 
 class Forecast(NamedTuple):
@@ -81,7 +82,8 @@ def forecast(db: Connection, competition: Competition, cores: int) -> Forecast:
     field = current_field(db, competition) or _filled(db, competition, _entrants(found))
     games_each = _games_each(competition, field)
     games = _length(field, rules, games_each)
-    measured = mean_move_times(db, competition, "ladder")
+    fillers = {bot.name: _FILLER_SECONDS_A_MOVE for bot in final_fillers()}
+    measured = fillers | mean_move_times(db, competition, "ladder")
     limit = Terms.of(competition).mean_move_time
     move = sum(min(measured.get(bot, limit), limit) for bot in field) / len(field)
     moves = games * rules.players * MOVES_A_GAME
