@@ -12,12 +12,12 @@ import numpy as np
 from common import RULES, random_deals
 from opponents import Opponents
 from pitch_bots.master.bid_model import worths_by_seat
-from pitch_bots.master.card_masks import Array
 from pitch_bots.master.features import NO_BID_YET, Context, Decision, auction_features, play_features
 from pitch_bots.master.play_state import Holdings, PlayState
 from pitch_bots.master.policy_network import logits_of
 from pitch_bots.master.rollout_policy import ILLEGAL_SCORE
-from pitch_bots.master.scoring import NOBODY, points_of, settle
+from pitch_sdk.batch.actions import NONE, Array
+from pitch_sdk.batch.scoring import settle
 
 TRY_WITHIN = 5.0  # log-odds below the best option
 SEATS = np.arange(4)[:, None]
@@ -69,9 +69,9 @@ class BranchedHands:
                 state, holdings, context = state.only(sources), holdings.only(sources), context.only(sources)
             state = holdings.play(state, slots)
         bid, before = context.bids.max(axis=0), RULES.target - context.needs
-        after, out = settle(RULES, points_of(state), bid, before)
+        after, out = settle(RULES, state.points(), bid, before)
         return Ending(
-            np.where(bid, after, before), (context.dealer + (bid > 0)) % 4, np.where(bid, out, NOBODY)
+            np.where(bid, after, before), (context.dealer + (bid > 0)) % 4, np.where(bid, out, NONE)
         )
 
     def examples(self, chances: Array) -> list[Example]:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pitch_bots.master.card_masks import ALL_CARDS, Array
 from pitch_sdk import Rules
+from pitch_sdk.batch.actions import Array
+from pitch_sdk.batch.tricks import ALL_CARDS
 
 RULES = Rules()  # the networks and the imitation are fitted for the default rules alone
 

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from common import RULES, Adam
-from pitch_bots.master.card_masks import Array, numbers
 from pitch_bots.master.play_state import Holdings, PlayState
 from pitch_bots.master.rollout_policy import ILLEGAL, ILLEGAL_SCORE, KINDS, SCALE, SITUATIONS, weight_indices
 from pitch_bots.master.weights import IMITATION_FILE
 from pitch_bots.steady import Steady
 from pitch_sdk import Game, Rules
+from pitch_sdk.batch.actions import Array
+from pitch_sdk.batch.tricks import numbers
 
 
 def fit(hand_count: int, steps: int) -> Array:

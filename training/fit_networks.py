@@ -19,11 +19,10 @@ import torch
 from branched_hands import BranchedHands, Ending, Example
 from common import RULES
 from opponents import Opponents
-from pitch_bots.master.card_masks import Array
 from pitch_bots.master.features import Decision
 from pitch_bots.master.policy_network import UNIT, logits_of
-from pitch_bots.master.scoring import NOBODY
 from pitch_bots.master.weights import NETWORK_FILE, network_weights
+from pitch_sdk.batch.actions import NONE, Array
 
 WIDTHS = {"auction": (48, 128, 64, 32), "play": (64, 192, 96, 32)}
 INPUTS = {"auction": (74, 35), "play": (182, 41)}
@@ -53,7 +52,7 @@ class ValueNetwork:
 
     def after(self, ending: Ending) -> Array:
         return np.where(
-            ending.out == NOBODY, self._table[_place(ending.scores, ending.dealer)], ending.out == 0
+            ending.out == NONE, self._table[_place(ending.scores, ending.dealer)], ending.out == 0
         )
 
     def learn(self, scores: Array, dealer: Array, chances: Array, rate: float) -> None:
@@ -147,7 +146,7 @@ def main() -> None:
             value_network.tabulate()
 
         scores, dealer, out = (part[..., :tables] for part in ending)
-        is_over = out != NOBODY
+        is_over = out != NONE
         scores, dealer = scores * ~is_over, np.where(is_over, rng.integers(4, size=tables), dealer)
         winners += out[is_over].tolist()
         if number % 250 == 0 or not left:

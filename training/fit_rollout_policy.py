@@ -15,7 +15,7 @@ import numpy as np
 
 from common import Adam, random_deals
 from pitch_bots.master.bid_model import Auction, bid_limits, run_auction, worths_by_seat
-from pitch_bots.master.card_masks import Array
+from pitch_bots.master.odds import LEADER_DISTANCES, OWN_DISTANCES, odds_index
 from pitch_bots.master.play_state import Holdings, PlayState
 from pitch_bots.master.rollout_policy import (
     ILLEGAL_SCORE,
@@ -25,17 +25,10 @@ from pitch_bots.master.rollout_policy import (
     RolloutPolicy,
     weight_indices,
 )
-from pitch_bots.master.scoring import (
-    LEADER_DISTANCES,
-    NOBODY,
-    OWN_DISTANCES,
-    Points,
-    odds_index,
-    points_of,
-    settle,
-)
 from pitch_bots.master.weights import ROLLOUT_FILE, odds_name, policy_name
 from pitch_sdk import Rules
+from pitch_sdk.batch.actions import NONE, Array
+from pitch_sdk.batch.scoring import Points, settle
 
 DEALS_A_STEP = 1200
 ENTROPY_BONUS = 0.02  # points for a unit of entropy
@@ -64,7 +57,7 @@ def card_gradients(rules: Rules, policy: RolloutPolicy) -> Iterator[tuple[list[A
         slots, deals = np.nonzero(legal & (legal.sum(axis=0) > 1))
         trials = Holdings(holdings.slots[:, :, deals])
         ending = policy.finish(trials.play(state.only(deals), slots), trials)
-        scores, _ = settle(rules, points_of(ending), bids[deals], np.zeros((rules.sides, 1), int))
+        scores, _ = settle(rules, ending.points(), bids[deals], np.zeros((rules.sides, 1), int))
         own = scores[state.turn[deals] % rules.sides, np.arange(len(deals))]
         gains = np.zeros(logits.shape)
         gains[slots, deals] = own - (scores.sum(axis=0) - own) / (rules.sides - 1)
@@ -103,26 +96,25 @@ def fit_policy(rule_sets: list[Rules], start: Array, steps: int, rate: float) ->
 def fit_odds(rules: Rules, policy: RolloutPolicy, games: int = 150_000) -> Array:
     """Games from random scores are put together from a pool of hands, and each side's log-odds fitted."""
     state, holdings, bids = new_hands(rules, 40_000)
-    pool = points_of(policy.finish(state, holdings))
+    pool = policy.finish(state, holdings).points()
     lead = rng.integers(1, LEADER_DISTANCES + 1, games)
     needs = lead + rng.geometric(0.2, (rules.sides, games)) - 1
     needs[rng.integers(rules.sides, size=games), np.arange(games)] = lead
     start = rules.target - needs
-    scores, winners, playing = start, np.full(games, NOBODY), np.arange(games)
+    scores, winners, playing = start, np.full(games, NONE), np.arange(games)
     for _ in range(rules.max_hands):
         drawn = rng.integers(len(bids), size=len(playing))
         turned = rng.integers(rules.sides, size=len(playing))
-        takers = pool.takers[:, drawn]
-        takers = np.where(takers == NOBODY, NOBODY, (takers + turned) % rules.sides)
-        points = Points(takers, (pool.pitcher[drawn] + turned) % rules.sides, pool.swept[drawn])
+        sides = (np.arange(rules.sides)[:, None] - turned) % rules.sides
+        points = Points(pool.earned[:, sides, drawn], (pool.pitcher[drawn] + turned) % rules.sides)
         scores, out = settle(rules, points, bids[drawn], scores)
         winners[playing] = out
-        scores, playing = scores[:, out == NOBODY], playing[out == NOBODY]
+        scores, playing = scores[:, out == NONE], playing[out == NONE]
         if not len(playing):
             break
 
-    places = odds_index(rules, start)[:, winners != NOBODY]
-    won = np.arange(rules.sides)[:, None] == winners[winners != NOBODY]
+    places = odds_index(rules, start)[:, winners != NONE]
+    won = np.arange(rules.sides)[:, None] == winners[winners != NONE]
     # Sums of a few smooth terms, since one odd entry would make a bot aim for that score.
     leader, own = np.indices((LEADER_DISTANCES, OWN_DISTANCES)) + 1.0
     gap = np.maximum(own - leader, 0)

@@ -8,10 +8,10 @@ import numpy as np
 
 from common import RULES
 from pitch_bots.bidding import THRESHOLDS
-from pitch_bots.master.card_masks import Array
 from pitch_bots.master.play_state import Holdings, PlayState
 from pitch_bots.master.rollout_policy import RolloutPolicy
 from pitch_bots.master.weights import IMITATION_FILE, rollout_policy_for
+from pitch_sdk.batch.actions import Array
 
 IMITATOR_SHARE = 0.75
 BID_NOISES, BID_NOISE_SHARES = (0.15, 0.7), (0.8, 0.2)  # standard deviations, in points

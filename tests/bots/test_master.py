@@ -1,21 +1,21 @@
 import random
-from itertools import combinations
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 
 from pitch_bots.master import Master
-from pitch_bots.master.card_masks import mask_of, numbers
-from pitch_bots.master.deal_sampler import DealSampler, _combinations
+from pitch_bots.master.deal_sampler import DealSampler
 from pitch_bots.master.opponent_model import OpponentModel
 from pitch_bots.master.play_state import Holdings, PlayState, states_after
 from pitch_bots.master.policy_network import regrets
-from pitch_bots.master.scoring import NOBODY, points_of, settle
 from pitch_bots.master.weights import rollout_policy_for
 from pitch_bots.random_bot import RandomBot
 from pitch_bots.steady import Bold, Steady, Timid
 from pitch_sdk import DECK, Game, Rules
+from pitch_sdk.batch import NONE
+from pitch_sdk.batch.scoring import settle
+from pitch_sdk.batch.tricks import mask_of, numbers
 from pitch_sdk.bot import seat_bot
 from pitch_sdk.client.settings import apply_settings
 from pitch_sdk.game import random_deals
@@ -49,9 +49,9 @@ def test_a_rollout_is_legal_and_scores_as_the_sdk_does(rules, seed):
     for seat, card in zip(state.seats, state.cards, strict=True):
         assert game.turn == seat[0]
         game.play(card_of[card[0]])
-    scores, out = settle(rules, points_of(state), bid, np.array(before)[:, None])
+    scores, out = settle(rules, state.points(), bid, np.array(before)[:, None])
     outcome = game.history[0].outcome
-    assert (tuple(scores[:, 0]), out[0]) == (outcome.scores, NOBODY if outcome.out is None else outcome.out)
+    assert (tuple(scores[:, 0]), out[0]) == (outcome.scores, NONE if outcome.out is None else outcome.out)
 
 
 @settings(max_examples=15)
@@ -72,13 +72,6 @@ def test_sampled_deals_respect_a_void_and_give_a_high_bidder_more_trumps():
     trumps = (sampler_at(view).deal(300, np.random.default_rng(1)) < 16).sum(axis=0)
     assert trumps[2].max() == 0
     assert trumps[0].mean() > trumps[3].mean()
-
-
-def test_where_a_seat_can_hold_few_hands_each_is_weighed_once():
-    every = _combinations(9, 3, 100, np.random.default_rng(1))
-    assert sorted(map(tuple, every.T)) == list(combinations(range(9), 3))
-    some = _combinations(30, 4, 100, np.random.default_rng(1))
-    assert len({*map(tuple, some.T)} & {*combinations(range(30), 4)}) == 100
 
 
 def model_after_a_long_game(*bots):

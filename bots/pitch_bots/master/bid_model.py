@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pitch_bots.bidding import THRESHOLDS
-from pitch_bots.master.card_masks import ONE_SUIT, Array, mask_of
 from pitch_bots.valuation import suit_worth
 from pitch_sdk import PASS, Rules
+from pitch_sdk.batch.actions import Array
+from pitch_sdk.batch.auction import least_bid, must_bid
+from pitch_sdk.batch.tricks import ONE_SUIT, mask_of
 
 _WORTH_NOISE = 0.25  # the scale of the logistic noise in a player's estimate of its hand
 _UNEXPLAINED = 0.02  # the chance of a bid or a suit that nothing explains
@@ -48,17 +50,10 @@ def run_auction(rules: Rules, auction: Auction, seats: Sequence[int], dealer: in
     for seat in seats:
         least, limit = least_bid(rules, high, seat == dealer), limits[seat]
         bids = (limit >= least) & ~((high > 0) & ((pitcher - seat) % rules.sides == 0))
-        if seat == dealer and rules.all_pass == "stick":
-            bids |= high == 0
+        bids |= must_bid(rules, high, seat == dealer)
         high = np.where(bids, least if seat == dealer else limit, high)
         pitcher = np.where(bids, seat, pitcher)
     return Auction(high, pitcher)
-
-
-def least_bid(rules: Rules, high: Array, is_dealer: bool) -> Array:
-    may_match = {"never": False, "always": True, "below_four": high < 4, "four_only": high == 4}
-    matchable = may_match[rules.dealer_match]
-    return np.asarray(np.maximum(high + 1 - (matchable & np.bool_(is_dealer)), rules.min_bid))
 
 
 def shown_worth(worths: Array, has_pitched: bool) -> Array:
@@ -73,7 +68,7 @@ def bid_likelihood(
     seat, amount = bids[place]
     leader, high = max(reversed(bids[:place]), key=lambda bid: bid[1], default=(seat, 0))
     is_dealer = place == rules.players - 1
-    is_stuck = is_dealer and not high and rules.all_pass == "stick"
+    is_stuck = must_bid(rules, high, is_dealer)
     if is_stuck or (amount == PASS and high and rules.side_of(leader) == rules.side_of(seat)):
         return np.ones_like(worth)
 
@@ -83,7 +78,7 @@ def bid_likelihood(
         return np.asarray(1 / (1 + np.exp((needed - worth) / noise)))
 
     if amount == PASS:
-        return _UNEXPLAINED + 1 - reaches(int(least_bid(rules, np.array(high), is_dealer)))
+        return _UNEXPLAINED + 1 - reaches(int(least_bid(rules, high, is_dealer)))
     # Some players bid no more than they must, so a better hand is never ruled out.
     return _UNEXPLAINED + reaches(amount) - (0 if is_dealer else 0.8 * reaches(amount + 1))
 

@@ -8,19 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pitch_bots.master.bid_model import suit_worths
-from pitch_bots.master.card_masks import (
-    BEATS,
-    GAME_VALUE,
-    HIGHER,
-    ONE_SUIT,
-    TRUMP_JACK,
-    WHOLE_DECK,
-    Array,
-    mask_of,
-)
+from pitch_bots.master.card_masks import GAME_VALUE, HIGHER, TRUMP_JACK, WHOLE_DECK
 from pitch_bots.master.play_state import PlayState
 from pitch_bots.master.rollout_policy import ILLEGAL_SCORE, SCALE
 from pitch_sdk import Rules
+from pitch_sdk.batch.actions import Array
+from pitch_sdk.batch.auction import legal_bids
+from pitch_sdk.batch.tricks import ONE_SUIT, mask_of
 
 NO_BID_YET = -1
 """The bid of a seat whose turn has not come."""
@@ -72,7 +66,9 @@ def auction_features(rules: Rules, context: Context, cards: Array) -> Decision:
     lead_inputs, bid_inputs = _stacked(leads, cards.shape), _stacked(bids, amounts.shape)
     options = np.zeros((6 + len(BIDS), len(held), lead_inputs.shape[2] + bid_inputs.shape[2]), np.float32)
     options[:6, :, : lead_inputs.shape[2]], options[6:, :, lead_inputs.shape[2] :] = lead_inputs, bid_inputs
-    may_bid = ~has_won & ((amounts == 0) | (amounts > context.bids.max(axis=0)))
+    may_bid = ~has_won & (
+        legal_bids(rules, context.bids.max(axis=0).clip(0), context.dealer == 0) >> amounts & 1 == 1
+    )
     legal = np.vstack([np.broadcast_to(has_won, cards.shape), may_bid])
     return Decision(_stacked(situation, held.shape), options, legal)
 
@@ -83,13 +79,14 @@ def play_features(state: PlayState, context: Context, cards: Array, priors: Arra
     unseen, history = (state.gone | held) ^ WHOLE_DECK, _History(state)
     lowest = _lowest_bit(~unseen & ONE_SUIT)
     seats, trick = np.arange(4)[:, None], history.cards[len(history.cards) - place :]
+    best, led = state.trick.best, state.trick.led
     winning = [
-        state.best < 16,
-        (state.best & 15) / 12,
-        state.led == 0,
-        _exceeds(np.bitwise_count(HIGHER.take(state.best) & unseen), range(4)),
-        seats == state.winner,
-        history.voids >> state.led & 1,
+        best < 16,
+        (best & 15) / 12,
+        led == 0,
+        _exceeds(np.bitwise_count(HIGHER.take(best) & unseen), range(4)),
+        seats == state.trick.winner,
+        history.voids >> led & 1,
     ]
     situation = [
         *context.inputs(),
@@ -114,7 +111,7 @@ def play_features(state: PlayState, context: Context, cards: Array, priors: Arra
         is_trump,
         cards == lowest,
         legal,
-        BEATS.take(state.best * 64 + cards) * bool(place),
+        state.trick.would_win(cards) * bool(place),
         _exceeds(np.bitwise_count(others >> rank), range(4)),
         np.bitwise_count(others >> rank) / 6,
         np.bitwise_count(others) / 6 - 1.5,

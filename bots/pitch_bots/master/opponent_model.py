@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from pitch_bots.master.bid_model import bid_likelihood, shown_worth, suit_worths
-from pitch_bots.master.card_masks import Array, mask_of, numbers
 from pitch_bots.master.play_state import PlayState, states_after
 from pitch_bots.master.rollout_policy import SCALE
 from pitch_bots.master.weights import styles_for
 from pitch_sdk import HandResult, Rules
+from pitch_sdk.batch.actions import Array
+from pitch_sdk.batch.tricks import mask_of, numbers
 
 _UNEXPLAINED = 0.003  # the chance of a card that nothing explains
 _TEMPERATURES = np.array([1.0, 2.5, 10.0])[:, None]

@@ -1,4 +1,8 @@
-"""One hand, played on many deals at once. All deals are at the same move, but not with the same seat."""
+"""One hand, played on many deals at once. All deals are at the same move, but not with the same seat.
+
+The rules are those of `pitch_sdk.batch`. This keeps what the policies look at, and leaves out the auction,
+the checks and the games' drifting apart, which `Games` pays for at each step.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +11,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from pitch_bots.master.card_masks import BEATS, BIT, GAME_VALUE, TRUMP_JACK, Array, numbers
+from pitch_bots.master.card_masks import GAME_VALUE, TRUMP_JACK
 from pitch_sdk import Rules, View
+from pitch_sdk.batch.actions import Array
+from pitch_sdk.batch.scoring import Points, Takings, award_points
+from pitch_sdk.batch.tricks import BIT, ONE_SUIT, Tricks, numbers
 
 _ZERO = np.zeros(1, np.intp)
 
@@ -25,17 +32,14 @@ class PlayState:
     """Who played each of the cards."""
     takers: tuple[Array, ...]
     gone: Array
-    led: Array
-    best: Array
-    winner: Array
-    """Who is winning the trick in play."""
+    trick: Tricks
     stake: Array
-    """What that trick is worth so far, where a ten is 10 and the jack of trumps 32."""
+    """What the trick is worth so far, where a ten is 10 and the jack of trumps 32."""
 
     @staticmethod
     def opening(rules: Rules, pitcher: Array) -> PlayState:
         no_cards = np.zeros(1, np.int64)
-        return PlayState(rules, pitcher, pitcher, (), (), (), no_cards, _ZERO, _ZERO, pitcher, _ZERO)
+        return PlayState(rules, pitcher, pitcher, (), (), (), no_cards, Tricks.led_by(pitcher), _ZERO)
 
     @property
     def place(self) -> int:
@@ -48,27 +52,40 @@ class PlayState:
         return 6 - len(self.takers)
 
     def after(self, card: Array) -> PlayState:
-        players, place, seat = self.rules.players, self.place, self.turn
-        worth = _STAKE.take(card)
-        if place == 0:
-            led, best, winner, stake = card >> 4, card, seat, worth
-        else:
-            beats = BEATS.take(self.best * 64 + card)
-            led, stake = self.led, self.stake + worth
-            best, winner = np.where(beats, card, self.best), np.where(beats, seat, self.winner)
-        if place == players - 1:
-            takers, turn = (*self.takers, winner), winner
-        else:
-            takers, turn = self.takers, _NEXT[players].take(seat)
-        cards, seats, gone = (*self.cards, card), (*self.seats, seat), self.gone | BIT.take(card)
-        return PlayState(self.rules, self.pitcher, turn, cards, seats, takers, gone, led, best, winner, stake)
+        players, place = self.rules.players, self.place
+        trick, worth = self.trick.after(card, players), _STAKE[card]
+        turn, stake = trick.turn, self.stake + worth if place else worth
+        takers = (*self.takers, turn) if place == players - 1 else self.takers
+        cards, seats, gone = (*self.cards, card), (*self.seats, self.turn), self.gone | BIT[card]
+        return PlayState(self.rules, self.pitcher, turn, cards, seats, takers, gone, trick, stake)
+
+    def points(self) -> Points:
+        """Of a finished hand."""
+        rules, count = self.rules, len(self.cards[-1])
+        sides = np.arange(rules.sides)[:, None, None]
+
+        def stacked(parts: tuple[Array, ...]) -> Array:
+            whole = np.empty((len(parts), count), np.intp)
+            for place, part in enumerate(parts):
+                whole[place] = part
+            return whole
+
+        def by_side(seats: tuple[Array, ...], amounts: Array) -> Array:
+            owners = stacked(seats) & 1 if rules.teams else stacked(seats)
+            return np.asarray(((owners == sides) * amounts).sum(axis=1, dtype=np.int32))
+
+        tallies = _TALLY.take(stacked(self.cards))
+        taken = by_side(self.takers, tallies.reshape(6, rules.players, count).sum(axis=1, dtype=np.int32))
+        dealt = by_side(self.seats, tallies) if rules.low == "holder" else None
+        takings = Takings(taken & ONE_SUIT, taken >> 24, taken, dealt)
+        return award_points(rules, takings, 1 << TRUMP_JACK, self.pitcher % rules.sides)
 
     def only(self, deals: Array) -> PlayState:
         def part(values: Array) -> Array:
             return values if len(values) == 1 else values.take(deals)
 
         cards, seats, takers = (tuple(map(part, each)) for each in (self.cards, self.seats, self.takers))
-        trick = map(part, (self.gone, self.led, self.best, self.winner, self.stake))
+        trick = part(self.gone), Tricks(*map(part, self.trick)), part(self.stake)
         return PlayState(self.rules, part(self.pitcher), part(self.turn), cards, seats, takers, *trick)
 
 
@@ -112,4 +129,5 @@ class Holdings:
 
 _STAKE = GAME_VALUE.copy()
 _STAKE[TRUMP_JACK] = 32
-_NEXT = {players: np.roll(np.arange(players), -1) for players in range(2, 8)}
+_TALLY = (GAME_VALUE << 24 | 1 << 16 | BIT & ONE_SUIT).astype(np.int32)
+"""Summed, these give some cards' value towards Game, their number and their trumps."""

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pitch_bots.master.card_masks import Array, mask_of, numbers
 from pitch_bots.master.features import NO_BID_YET, Context, Decision, auction_features, play_features
 from pitch_bots.master.play_state import states_so_far
 from pitch_bots.master.weights import network_weights, rollout_policy_for
 from pitch_sdk import View
+from pitch_sdk.batch.actions import Array
+from pitch_sdk.batch.tricks import mask_of, numbers
 
 UNIT = 0.002
 """The chance of winning that a network's logit of 1 stands for."""

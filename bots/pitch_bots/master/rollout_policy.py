@@ -10,8 +10,11 @@ from functools import cache
 
 import numpy as np
 
-from pitch_bots.master.card_masks import BEATS, HIGHER, ONE_SUIT, SUIT_MASK, TRUMP_JACK, WHOLE_DECK, Array
+from pitch_bots.master.card_masks import HIGHER, TRUMP_JACK, WHOLE_DECK
 from pitch_bots.master.play_state import Holdings, PlayState
+from pitch_sdk import Rules
+from pitch_sdk.batch.actions import Array
+from pitch_sdk.batch.tricks import BIT, CARD_STATES, ONE_SUIT, SEAT_STATES, SUIT_MASK, Tricks, legal_cards
 
 SCALE = 8
 """Scores are whole numbers: so many to one unit of log-odds."""
@@ -85,16 +88,16 @@ def weight_indices(state: PlayState, cards: Array, held: Array, start: Array | i
     rules, place, trick = state.rules, state.place, len(state.takers)
     seen = state.gone | held
     unseen, trumps = seen ^ WHOLE_DECK, held & ONE_SUIT
-    seating = _seating(rules.players, rules.sides, place, trick)
-    in_trick, in_hand, in_trumps = start + seating.take(state.turn * 64 + state.pitcher * 8 + state.winner, 1)
-    in_hand = in_hand + _TRUMPS_HELD.take(trumps)
-    in_trumps = in_trumps + _TRUMPS_GONE.take(state.gone & ONE_SUIT) + _JACK_HELD.take(trumps)
+    seating = _seating(rules.players, rules.sides)
+    in_trick, in_hand, in_trumps = start + seating.take(state.pitcher * SEAT_STATES + state.trick.seats, 1)
+    in_hand = in_hand + _TRUMPS_HELD[trick][trumps]
+    in_trumps = in_trumps + _TRUMPS_GONE[state.gone & ONE_SUIT] + _JACK_HELD[trumps]
     if place:
-        can_follow = (held & SUIT_MASK.take(state.led)) != 0
-        must_play = _MUST_PLAY[rules.trump_any_time].take(state.led) * can_follow
-        kinds = _KIND.take(must_play + state.best * 64 + cards)
-        in_trick = in_trick + _STAKES.take(state.stake) + _TRUMP_LED.take(state.led)
-        in_trumps += _TRUMP_WINNING.take(state.best) + ((HIGHER.take(state.best) & unseen) == 0) * KINDS
+        so_far = state.trick.cards >> 6
+        can_follow = (held & _SUIT_LED[so_far]) != 0
+        kinds = _kinds(rules.trump_any_time).take(can_follow * CARD_STATES + state.trick.cards + cards)
+        in_trick = in_trick + _STAKES[state.stake] + _TRUMP_LED[so_far]
+        in_trumps += _TRUMP_WINNING[so_far] + ((_ABOVE_BEST[so_far] & unseen) == 0) * KINDS
     else:
         kinds = (_KIND_TO_LEAD if trick else _KIND_TO_PITCH).take(cards)
     detail = np.minimum(np.bitwise_count(HIGHER.take(cards) & unseen), 3)
@@ -105,37 +108,44 @@ def weight_indices(state: PlayState, cards: Array, held: Array, start: Array | i
 
 
 @cache
-def _seating(players: int, sides: int, place: int, trick: int) -> Array:
-    """The part of each aspect that depends on who is to move, who pitched and who is winning the trick."""
-    seat, pitcher, winner = np.indices((8, 8, 8)).reshape(3, -1)
+def _seating(players: int, sides: int) -> Array:
+    """The part of each aspect that depends on who pitched, who is to move and who is winning the trick."""
+    pitcher, place, seat, winner = np.arange(players)[:, None], _EVERY.place, _EVERY.turn, _EVERY.winner
     to_come = players - 1 - place
-    position = 0 if place == 0 else 1 if to_come else 2
+    position = np.where(place == 0, 0, np.where(to_come, 1, 2))
     role = np.where((pitcher - seat) % sides == 0, 0, 1 + ((pitcher - seat) % players <= to_come))
     winning = np.where((winner - seat) % sides == 0, 2, winner == pitcher)
-    in_trick = ((1 + min(to_come, 3)) * 24 + winning * 4) * bool(place)
-    parts = in_trick, position * 60 + role * 20 + trick, np.full_like(seat, position * 48)
-    return np.asarray((np.array(parts) + np.cumsum((0, *SITUATIONS[:-1]))[:, None]) * KINDS)
+    in_trick = ((1 + np.minimum(to_come, 3)) * 24 + winning * 4) * (place > 0)
+    parts = np.array(np.broadcast_arrays(in_trick, position * 60 + role * 20, position * 48)).reshape(3, -1)
+    return np.asarray((parts + np.cumsum((0, *SITUATIONS[:-1]))[:, None]) * KINDS)
 
 
-def _kinds() -> Array:
-    """By what must be played (anything, a suit, or a suit or trump), the winning card, and the card."""
-    must_play, best, card = np.indices((9, 64, 64))
-    rank_class = np.where(card < 16, np.minimum(card, 12) * 2, 26 + np.take(_CLASS_OF_SIDE_RANK, card & 15))
-    is_legal = (must_play == 0) | (card >> 4 == (must_play - 1) % 4) | ((must_play > 4) & (card < 16))
-    return np.where(is_legal, rank_class * 8 + BEATS[best, card] * 4, ILLEGAL)
+@cache
+def _kinds(trump_any_time: bool) -> Array:
+    """By whether the seat can follow suit, the trick's cards so far, and the card."""
+    led, can_follow = _SUIT_LED[:, None], np.arange(2)[:, None, None]
+    legal = legal_cards(
+        Rules(trump_any_time=trump_any_time), WHOLE_DECK ^ led * (1 - can_follow), led, ONE_SUIT
+    )
+    wins = Tricks(_EVERY.seats, _EVERY.cards[:, None]).would_win(_cards)
+    return np.where(legal & BIT, _KIND_TO_LEAD + wins * 4, ILLEGAL)
 
 
-_KIND = _kinds()
-_KIND_TO_LEAD, _KIND_TO_PITCH = _KIND[0, 12].copy(), _KIND[1, 12].copy()
-_MUST_PLAY = [(np.arange(4) + first) * 64 * 64 for first in (1, 5)]
+_EVERY, _cards = Tricks.every(), np.arange(64)
+_KIND_TO_LEAD = 8 * np.where(
+    _cards < 16, np.minimum(_cards, 12) * 2, 26 + np.take(_CLASS_OF_SIDE_RANK, _cards & 15)
+)
+_KIND_TO_PITCH = np.where(_cards < 16, _KIND_TO_LEAD, ILLEGAL)
+_SUIT_LED = SUIT_MASK.take(_EVERY.led, mode="clip")
+_ABOVE_BEST = HIGHER[_EVERY.best]
 _SLOTS = np.arange(6, dtype=np.int32)[:, None]
 _STAKES = np.digitize(np.arange(256), (3, 10, 32)) * KINDS
-_TRUMP_LED = (np.arange(4) == 0) * 12 * KINDS
-_TRUMP_WINNING = (np.arange(64) < 16) * 2 * KINDS
+_TRUMP_LED = (_EVERY.led == 0) * 12 * KINDS
+_TRUMP_WINNING = (_EVERY.best < 16) * 2 * KINDS
 
 _trumps = np.arange(ONE_SUIT + 1)
 _count, _has_jack = np.bitwise_count(_trumps).astype(np.intp), _trumps >> TRUMP_JACK & 1
 _LOWEST = np.where(_trumps, np.bitwise_count((_trumps & -_trumps) - 1).astype(np.intp), -1)
-_TRUMPS_HELD = np.minimum(_count, 3) * 5 * KINDS
+_TRUMPS_HELD = [(np.minimum(_count, 3) * 5 + trick) * KINDS for trick in range(6)]
 _JACK_HELD = _has_jack * 16 * KINDS
 _TRUMPS_GONE = (np.digitize(_count, (2, 4, 6)) * 4 + _has_jack * 32) * KINDS

@@ -8,14 +8,17 @@ import numpy as np
 
 from pitch_bots.bidding import THRESHOLDS
 from pitch_bots.master.bid_model import Auction, bid_limits, run_auction, suit_worths, worths_by_seat
-from pitch_bots.master.card_masks import GAME_VALUE, Array, mask_of
+from pitch_bots.master.card_masks import GAME_VALUE
 from pitch_bots.master.deal_sampler import DealSampler
+from pitch_bots.master.odds import chance_to_win
 from pitch_bots.master.opponent_model import OpponentModel
 from pitch_bots.master.play_state import Holdings, PlayState
 from pitch_bots.master.rollout_policy import SCALE
-from pitch_bots.master.scoring import NOBODY, Points, chance_to_win, points_of, settle
 from pitch_bots.master.weights import odds_for
 from pitch_sdk import PASS, Card, View
+from pitch_sdk.batch.actions import NONE, Array
+from pitch_sdk.batch.scoring import Points, settle
+from pitch_sdk.batch.tricks import mask_of
 
 _BID_MARGIN = 0.5  # points below what a bid usually takes
 _LEAD_MARGIN = 0.175  # points below the likeliest lead, for each lead that there is time to try
@@ -75,7 +78,7 @@ class Search:
         else:
             holdings = Holdings(np.tile(deals, len(slots)))
             state = holdings.play(self._sampler.state, slots.repeat(count))
-            points = points_of(self._policy.finish(state, holdings))
+            points = self._policy.finish(state, holdings).points()
         return self._chances(points, self._view.high_bid).reshape(-1, count)
 
     def best_bid(self) -> int:
@@ -100,9 +103,9 @@ class Search:
         rival = auction_after(PASS).pitcher
         trump = worths[rival, :, np.arange(self._samples)].argmax(axis=1)
         ending = self._policy.finish(PlayState.opening(rules, rival), Holdings(deals ^ trump * 16))
-        defended = points_of(ending)
+        defended = ending.points()
         pitched = self._pitched(deals, self._likely_pitches(2))
-        thrown_in = chance_to_win(rules, self._odds, self._side, self._scores, np.array([NOBODY]))
+        thrown_in = chance_to_win(rules, self._odds, self._side, self._scores, np.array([NONE]))
 
         def chance_after(bid: int) -> float:
             high, pitcher = auction_after(bid)
@@ -138,7 +141,7 @@ class Search:
         deals, slots = np.tile(deals, len(slots)), slots.repeat(deals.shape[2])
         holdings = Holdings(deals ^ (self._sampler.hand.take(slots) & 48))
         opening = PlayState.opening(self._rules, np.array([self._view.seat]))
-        return points_of(self._policy.finish(holdings.play(opening, slots), holdings))
+        return self._policy.finish(holdings.play(opening, slots), holdings).points()
 
     def _chances(self, points: Points, bid: Array | int) -> Array:
         scores, out = settle(self._rules, points, bid, self._scores)

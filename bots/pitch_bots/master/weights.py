@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from pitch_bots.master.card_masks import Array
 from pitch_bots.master.rollout_policy import PolicyBySeat, RolloutPolicy
 from pitch_sdk import Rules
+from pitch_sdk.batch.actions import Array
 
 ROLLOUT_FILE = Path(__file__).with_name("rollout_weights.npz")
 IMITATION_FILE = Path(__file__).with_name("imitation_weights.npz")

@@ -4,8 +4,8 @@ A move is an action, as in `pitch_sdk.env`: a bid (0 to 5, where 0 passes) or a 
 of `DECK`). `to_move` and `to_action` convert. `RANKS`, `SUITS` and `GAME_VALUES` describe each action, so
 `RANKS[actions]` gives the ranks of a whole array of them.
 
-`Games` is made of `auction`, `tricks`, `scoring` and `dealing`. A search that keeps its own arrays, as the
-house bot `master` does, can call those directly.
+The rules are in the modules `auction`, `tricks` and `scoring`, and the sampling in `dealing` and
+`weighted_dealing`. The house bot `master` calls those directly, but only the names in `__all__` are public.
 """
 
 from pitch_sdk.batch.actions import GAME_VALUES, NONE, RANKS, SUITS

@@ -14,6 +14,10 @@ Array = NDArray[Any]
 NONE: Final = -1
 """In place of a seat, a side, a suit, a bid or a card, where there is none."""
 FIRST_CARD: Final = ACTIONS - len(DECK)
+CARDS: Final = (1 << ACTIONS) - (1 << FIRST_CARD)
+"""The set of all cards."""
+
+ONE: Final = np.array(1)  # numpy takes twice as long over a small array if it must convert a Python number
 
 
 def _by_action(of_a_bid: int, of_cards: list[int]) -> Array:
@@ -38,6 +42,10 @@ def set_where(is_in: Array) -> Array:
     return np.asarray(is_in @ (1 << np.arange(ACTIONS)))
 
 
+SUIT_SETS: Final = set_where(np.arange(5)[:, None] == SUITS)
+"""By suit. The last, for `NONE`, is empty."""
+
+
 def flags_of(sets: Array) -> NDArray[np.uint8]:
     """1 or 0 for each action, along a new last axis."""
     octets = np.ascontiguousarray(sets, "<i8").view(np.uint8)
@@ -45,14 +53,13 @@ def flags_of(sets: Array) -> NDArray[np.uint8]:
 
 
 def lowest_of(sets: Array) -> Array:
-    """The lowest action of each set, or 0 if it is empty."""
-    return np.asarray(np.bitwise_count(((sets - 1) & ~sets).view(np.uint64)) & 63, np.intp)
+    """The lowest action of each set, or 0 if it is empty: numpy counts one bit in -1."""
+    return np.asarray(np.bitwise_count(sets ^ (sets - ONE)).astype(np.intp) - ONE)
 
 
 def without_lowest(sets: Array, most: int) -> Array:
     """The sets without their lowest 0, 1, 2 ... `most` actions, along a new first axis."""
-    rest = np.empty((most + 1, len(sets)), np.int64)
-    rest[0] = sets
-    for row in rest[1:]:
-        sets = np.bitwise_and(sets, sets - 1, row)
-    return rest
+    rest = [sets]
+    for _ in range(most):
+        rest.append(sets := sets & (sets - ONE))
+    return np.array(rest)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pitch_sdk.batch.actions import FIRST_CARD, SUITS, Array, set_of
+from pitch_sdk.batch.actions import FIRST_CARD, ONE, SUITS, Array, set_of
 from pitch_sdk.cards import DECK
 from pitch_sdk.encoding import ACTIONS
 from pitch_sdk.rules import HAND_SIZE
@@ -12,6 +12,12 @@ _CARDS = np.arange(FIRST_CARD, ACTIONS, dtype=np.uint32)
 _GAMMA = 0x9E3779B97F4A7C15
 _DRAWS = np.arange(len(DECK) // 2, dtype=np.uint64) * np.uint64(_GAMMA)
 _NEXT_DEAL = np.uint64(len(_DRAWS) * _GAMMA % 2**64)
+_ROUNDS = [
+    (np.array(shift, np.uint64), np.array(factor, np.uint64))
+    for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)]
+]
+_LAST_SHIFT = np.array(31, np.uint64)
+_CARD_BITS = np.array(63, np.uint32)
 
 
 def new_seeds(count: int, rng: np.random.Generator) -> Array:
@@ -24,10 +30,10 @@ def numbered_deals(players: int, seeds: Array, numbers: Array) -> Array:
     Each game needs a stream of its own, which numpy's generators cannot give in one call. This is SplitMix64.
     """
     bits = (seeds + numbers.astype(np.uint64) * _NEXT_DEAL)[:, None] + _DRAWS
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+    for shift, factor in _ROUNDS:
         bits ^= bits >> shift
         bits *= factor
-    bits ^= bits >> 31
+    bits ^= bits >> _LAST_SHIFT
     cards = _in_order_of(bits.view(np.uint32), _CARDS, players * HAND_SIZE)
     return np.asarray(cards.reshape(players, HAND_SIZE, len(seeds)).sum(axis=1))
 
@@ -86,7 +92,7 @@ def _in_order_of(keys: Array, cards: Array, count: int) -> Array:
 
     A card rides in its key's low bits, since sorting is much quicker than `argsort`.
     """
-    keys &= ~np.uint32(63)
+    keys &= ~_CARD_BITS
     keys |= cards
     keys.sort(axis=1)
-    return np.asarray(np.left_shift(1, keys[:, :count].T & 63, dtype=np.int64, order="C"))
+    return np.asarray(ONE << (keys[:, :count] & _CARD_BITS).T.astype(np.int64, order="C"))

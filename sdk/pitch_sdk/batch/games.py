@@ -7,12 +7,12 @@ import operator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pitch_sdk.batch.actions import FIRST_CARD, NONE, Array, flags_of, lowest_of, without_lowest
+from pitch_sdk.batch.actions import CARDS, FIRST_CARD, NONE, ONE, Array, flags_of, lowest_of, without_lowest
 from pitch_sdk.batch.dealing import fitting_deals, new_seeds
 from pitch_sdk.batch.scoring import rank_sides
-from pitch_sdk.batch.state import NO_ACTION, State
-from pitch_sdk.batch.tricks import NO_SUIT
-from pitch_sdk.batch.views import bids_of, observations_of, pitcher_of, view_of
+from pitch_sdk.batch.stages import NO_ACTION
+from pitch_sdk.batch.state import State
+from pitch_sdk.batch.views import bids_of, observations_of, pitcher_of, trick_of, view_of
 from pitch_sdk.encoding import ACTIONS, to_action, to_move
 from pitch_sdk.hand import IllegalMove
 from pitch_sdk.rules import HAND_SIZE, PASS, Rules
@@ -35,7 +35,7 @@ class Games:
 
     __slots__ = ("_state",)
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, *_: object) -> None:
         if not isinstance(state, State):
             raise TypeError("start with Games.shuffled(rules, count, rng) or Games.sampled(view, count, rng)")
         self._state = state
@@ -46,9 +46,7 @@ class Games:
         if not isinstance(rules, Rules):
             raise TypeError(f'{rules!r} is not a Rules: give Rules(), or Rules.preset("bicycle")')
         seeds = new_seeds(_checked_count(count), _checked_rng(rng))
-        state = State.empty(rules, 1 if one_hand else rules.max_hands, seeds)
-        state.restart(np.arange(count), seeds)
-        return Games(state)
+        return Games(State.new(rules, 1 if one_hand else rules.max_hands, seeds))
 
     @staticmethod
     def sampled(view: View, count: int, rng: np.random.Generator, *, one_hand: bool = False) -> Games:
@@ -75,37 +73,34 @@ class Games:
         """Make one move in each game that is not over or, given `where`, in those of them that it marks.
 
         The other games' actions are ignored. If any action is illegal, no game moves.
+        Games that are over still take their share of the time: `restart` them, or `take` the others.
         """
         state, actions = self._state, self._for_each_game("actions", actions)
-        is_moving = state.legal != 0
-        if where is not None:
-            is_moving &= self._marks(where)
-        if (moving := np.count_nonzero(is_moving)) < len(actions):
-            actions = np.where(is_moving, actions, NO_ACTION)
-        bits = 1 << actions & state.legal
+        legal = state.legal if where is None else state.legal * self._marks(where)
+        bits, moving = ONE << actions & legal, np.count_nonzero(legal)
         if np.count_nonzero(bits) < moving:
-            game = int((is_moving & (bits == 0)).argmax())
+            game = int(np.logical_xor(bits, legal).argmax())
             raise IllegalMove(f"in game {game}, {_objection(self.view(game), int(actions[game]))}")
-        state.step(actions, bits)
+        state.step(actions if moving == len(actions) else np.where(bits, actions, NO_ACTION), bits)
 
     def random_actions(self, rng: np.random.Generator) -> NDArray[np.intp]:
         """For each game, any legal action with equal chance, or 0 if the game is over."""
         state = self._state
-        places = (_checked_rng(rng).random(len(self)) * np.bitwise_count(state.legal)).astype(np.intp)
-        return lowest_of(without_lowest(state.legal, HAND_SIZE - 1).take(state.columns(places)))
+        counts = np.bitwise_count(state.legal).astype(float)
+        places = (_checked_rng(rng).random(len(counts)) * counts).astype(np.intp)
+        return lowest_of(without_lowest(state.legal, HAND_SIZE - 1).ravel()[state.columns(places)])
 
     def restart(self, rng: np.random.Generator, where: ArrayLike | None = None) -> None:
         """Put a new game in the place of each that is over or, given `where`, of each that it marks."""
-        games = np.flatnonzero(self.is_over if where is None else self._marks(where))
-        seeds = new_seeds(len(games), _checked_rng(rng))
-        if len(games):
-            self._state.restart(games, seeds)
+        _checked_rng(rng)
+        if len(games := (self.is_over if where is None else self._marks(where)).nonzero()[0]):
+            self._state.restart(games, new_seeds(len(games), rng))
 
     # Copying
 
     def copy(self) -> Games:
         """Independent games in the same state, with the same deals to come."""
-        return Games(self._state.take(np.arange(len(self))))
+        return Games(self._state.take(self._state.every))
 
     __copy__ = copy
 
@@ -137,7 +132,7 @@ class Games:
     @property
     def turn(self) -> NDArray[np.intp]:
         """The seat to move."""
-        return self._state.tricks.turn
+        return self._state.turn.copy()
 
     @property
     def legal(self) -> NDArray[np.int8]:
@@ -187,7 +182,7 @@ class Games:
     @property
     def high_bid(self) -> NDArray[np.intp]:
         """The highest bid so far, or 0."""
-        return self._state.high_bid.copy()
+        return self._state.auction(self._state.every)[0]
 
     @property
     def pitcher(self) -> NDArray[np.intp]:
@@ -197,33 +192,33 @@ class Games:
     @property
     def trump(self) -> NDArray[np.intp]:
         """The trump suit, as in `SUITS`, or `NONE` until the pitcher leads."""
-        return np.where(self._state.trump == NO_SUIT, NONE, self._state.trump)
+        return self._state.trump
 
     def held(self, seat: ArrayLike | None = None) -> NDArray[np.bool_]:
         """By game and action, whether the seat to move holds that card; or `seat`, as in `observations`."""
         state = self._state
-        return flags_of(state.dealt.take(state.columns(self._seats(seat))) & ~state.gone).view(bool)
+        return flags_of(state.dealt.take(state.columns(self._seats(seat))) & state.unplayed).view(bool)
 
     @property
     def played(self) -> NDArray[np.bool_]:
         """By game and action, whether that card has been played in this hand."""
-        return flags_of(self._state.gone).view(bool)
+        return flags_of(CARDS & ~self._state.unplayed).view(bool)
 
     @property
     def trick(self) -> NDArray[np.intp]:
         """By game and seat: its card in the trick so far, or 0, which has no rank, suit or value."""
-        return lowest_of(self._state.dealt & self._state.in_trick).T
+        return trick_of(self._state).T
 
     @property
     def led(self) -> NDArray[np.intp]:
         """The suit led to this trick, or `NONE`."""
         state = self._state
-        return np.where(state.in_trick, state.tricks.led ^ state.trump, NONE)
+        return np.where(state.trick_cards, state.tricks.led ^ state.trump, NONE)
 
     @property
     def winning_seat(self) -> NDArray[np.intp]:
         """The seat that is winning the trick so far, or `NONE` before its first card."""
-        return np.where(self._state.in_trick, self._state.tricks.winner, NONE)
+        return np.where(self._state.trick_cards, self._state.tricks.winner, NONE)
 
     def would_win(self, actions: ArrayLike) -> NDArray[np.bool_]:
         """Whether each card would be winning the trick once played. Give an action or a row for each game."""
@@ -231,7 +226,10 @@ class Games:
         if cards.size:
             to_move(int(cards.min()))
             to_move(int(cards.max()))
-        return np.asarray(self._state.tricks.would_win(self._state.numbers(cards)) & (cards >= FIRST_CARD)).T
+        state = self._state
+        return np.asarray(
+            state.tricks.would_win(state.stages.number[state.stage + cards]) & (cards >= FIRST_CARD)
+        ).T
 
     # Results
 
@@ -256,7 +254,7 @@ class Games:
 
     @property
     def is_over(self) -> NDArray[np.bool_]:
-        return np.asarray(self._state.legal == 0)
+        return np.asarray(np.logical_not(self._state.legal))
 
     @property
     def ranks(self) -> NDArray[np.intp]:
@@ -280,7 +278,9 @@ class Games:
 
     def _for_each_game(self, name: str, values: ArrayLike, may_have_rows: bool = False) -> Array:
         values = np.asarray(values)
-        if values.shape[:1] != (len(self),) or values.ndim > 1 + may_have_rows:
+        if (
+            values.shape[:1] if may_have_rows else values.shape
+        ) != self._state.every.shape or values.ndim > 2:
             raise ValueError(f"{name} has shape {values.shape}: give one for each of the {len(self)} games")
         if values.dtype.kind not in "iu" and values.size:
             raise TypeError(f"{name} must be whole numbers, not {values.dtype}: to_action converts a Card")

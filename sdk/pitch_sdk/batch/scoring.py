@@ -4,89 +4,90 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pitch_sdk.batch.actions import NONE, Array
+from pitch_sdk.batch.actions import NONE, ONE, Array
 from pitch_sdk.rules import SMUDGE, Rules
 
-
-class Points(NamedTuple):
-    takers: Array
-    """The side that earned High, Low, Jack and Game, or `NONE`, by point and deal."""
-    pitcher: Array
-    """The side that pitched."""
-    swept: Array
-    """Whether it took every trick and every point."""
+_SIDES = np.arange(8)[:, None]
+_JUST_ONE = np.array(1, np.int8)
+_MARKS = (np.arange(40, 0, -8)[:, None] + np.arange(1, 8)).astype(np.int8)[..., None]
+"""By point and side: one more than the side in the low bits, and higher for an earlier point."""
 
 
 class Takings(NamedTuple):
-    """What each side took, by side and deal. In a set of trumps, a higher card has a higher bit."""
+    """By side and deal. In a set of trumps, a higher card has a higher bit."""
 
     trumps: Array
     game_value: Array
-    has_trick: Array
+    tricks: Array
+    """Anything but 0, if the side took a trick."""
+    dealt: Array | None
+    """The set that it was dealt, which is needed if Low goes to its holder."""
 
 
-def award_points(taken: Takings, low_from: Array, jack: Array | int, pitcher: Array) -> Points:
-    """`low_from` is the trumps that each side took or, if Low goes to its holder, was dealt.
+class Points(NamedTuple):
+    earned: Array
+    """By point, side and deal: High, Low, Jack, Game and, where a smudge may be bid, the whole sweep."""
+    pitcher: Array
+    """The side that pitched."""
 
-    `jack` is the set of the jack of trumps.
-    """
-    trumps, values = taken.trumps, taken.game_value
-    in_play = trumps.sum(axis=0)
-    earns = np.empty((4, *trumps.shape), bool)
-    np.greater(trumps, in_play >> 1, earns[0])  # the highest bit outweighs all the others
-    np.not_equal(low_from & (in_play & -in_play), 0, earns[1])
-    np.not_equal(trumps & jack, 0, earns[2])
-    earns[3] = _is_alone_highest(values)
-    takers = _which(earns)
-    swept = (takers == pitcher).all(axis=0) & (_count(taken.has_trick) == 1)
-    return Points(takers, pitcher, swept)
+
+def award_points(rules: Rules, taken: Takings, jack: Array | int, pitcher: Array) -> Points:
+    """`jack` is the set of the jack of trumps, and `pitcher` a side."""
+    trumps, in_play = taken.trumps, taken.trumps.sum(axis=0)
+    earned = np.empty((4 + rules.smudge, *trumps.shape), bool)
+    earned[0] = trumps > in_play >> ONE  # the highest bit outweighs all the others
+    earned[1] = in_play & -in_play & (taken.dealt if rules.low == "holder" else trumps)
+    earned[2] = trumps & jack
+    earned[3] = _is_alone_highest(taken.game_value)
+    if rules.smudge:
+        earned[4] = earned[:4].all(axis=0) & (_count(taken.tricks != 0) == _JUST_ONE)
+    return Points(earned, pitcher)
 
 
 def settle(rules: Rules, points: Points, bid: Array | int, before: Array) -> tuple[Array, Array]:
     """The new scores by side and deal, and the side that went out. `before` is by side and deal too."""
-    sides = np.arange(rules.sides, dtype=np.int8)[:, None]
-    pitcher, takers = points.pitcher.astype(np.int8), points.takers
+    earned, is_pitcher = points.earned, _SIDES[: rules.sides] == points.pitcher
     if rules.smudge:
-        takers = np.vstack([takers, np.where(points.swept & (bid == SMUDGE), pitcher, NONE)])
-    is_set = _count(takers == pitcher) < bid
-    is_pitcher = sides == pitcher
-    loses = is_pitcher & is_set
-    gains = (takers[:, None] == sides) & ~loses
-    scores = before + (_count(gains) - loses * bid)
-    out = np.full(scores.shape[1], NONE)
-    near = np.flatnonzero(scores.max(axis=0) >= rules.target)
-    if not len(near):
-        return scores, out
-
+        earned = np.concatenate([earned[:4], earned[4:] & is_pitcher & (bid == SMUDGE)])
+    counts = _count(earned).astype(np.int64)
+    is_set = is_pitcher & (counts < bid)
+    scores = before + np.where(is_set, -bid, counts)
+    is_there = (scores >= rules.target) > is_set
+    if not np.count_nonzero(is_there):
+        return scores, np.full(scores.shape[1], NONE)
     if rules.going_out == "high_score":
-        out[near] = _which(_is_alone_highest(scores) & ~loses)[near]
-        return scores, out
-    if rules.going_out != "bid_out":
-        total = scores
-        for gain in gains[::-1]:  # an earlier point overrides a later one
-            there = _which(gain & (total >= rules.target))
-            out, total = np.where(there == NONE, out, there), total - gain
-    if rules.going_out != "point_order":
-        out = np.where((is_pitcher & ~loses & (scores >= rules.target)).any(axis=0), pitcher, out)
+        return scores, _which(is_there & _is_alone_highest(scores))
+    if rules.going_out == "point_order":
+        return scores, _first_there(earned & is_there, rules.target - before)
+    out = _which(is_there & is_pitcher)
+    if rules.going_out == "pitcher_first":
+        out = np.where(out == NONE, _first_there(earned & is_there, rules.target - before), out)
     return scores, out
 
 
 def rank_sides(scores: Array, out: Array) -> Array:
     """For each side, how many are strictly ahead: first who went out, then by score."""
-    standing = np.where(np.arange(len(scores))[:, None] == out, np.iinfo(np.int64).max, scores)
+    standing = np.where(_SIDES[: len(scores)] == out, np.iinfo(np.int64).max, scores)
     return np.asarray((standing[:, None] > standing).sum(axis=0))
 
 
+def _first_there(earned: Array, needs: Array) -> Array:
+    totals = earned.astype(np.int8)
+    for point in range(1, len(totals)):
+        totals[point] += totals[point - 1]
+    arrives = earned & (totals >= np.minimum(np.maximum(needs, 0), 6).astype(np.int8))
+    marks = arrives.view(np.int8) * _MARKS[: len(earned), : len(needs)]
+    return np.asarray((marks.max(axis=(0, 1)) & 7) - ONE)
+
+
 def _is_alone_highest(amounts: Array) -> Array:
-    is_top = amounts == amounts.max(axis=0)
-    return np.asarray(is_top & (_count(is_top) == 1))
+    return np.asarray(_count(amounts[:, None] >= amounts) == _JUST_ONE)
 
 
 def _count(truths: Array) -> Array:
-    return np.asarray(truths.view(np.int8).sum(axis=0, dtype=np.int8))
+    return np.asarray(np.add.reduce(truths.view(np.int8), dtype=np.int8))
 
 
 def _which(is_it: Array) -> Array:
-    """The one side for which this is true, or `NONE`. The side is the last axis but one."""
-    numbers = np.arange(1, is_it.shape[-2] + 1, dtype=np.int8)[:, None]
-    return np.asarray((is_it.view(np.int8) * numbers).max(axis=-2) - 1)
+    """The one side for which this is true, or `NONE`."""
+    return np.asarray((is_it.view(np.int8) * _MARKS[0, : len(is_it)] & 7).max(axis=0) - ONE)

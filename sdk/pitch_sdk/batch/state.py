@@ -1,45 +1,43 @@
-"""The arrays behind `Games`, and how moves change them. Nothing here checks its input."""
+"""The arrays behind `Games`, and how moves change them. Nothing here checks its input.
+
+With a few hundred games, a step's time is that of its calls to numpy. So a step only keeps a log and finds
+the legal moves. The high bid and the cards taken are read from the log when they are needed.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from pitch_sdk.batch.actions import FIRST_CARD, GAME_VALUES, NONE, RANKS, SUITS, Array, set_of, set_where
-from pitch_sdk.batch.auction import legal_bids
+from pitch_sdk.batch.actions import (
+    CARDS,
+    FIRST_CARD,
+    GAME_VALUES,
+    NONE,
+    ONE,
+    RANKS,
+    SUIT_SETS,
+    Array,
+    set_where,
+)
 from pitch_sdk.batch.dealing import numbered_deals
 from pitch_sdk.batch.scoring import Takings, award_points, settle
-from pitch_sdk.batch.tricks import NO_SUIT, PASSES, RAISES, WAITS, Tricks, legal_cards
+from pitch_sdk.batch.stages import Stages, log_rows, moves_made, stages_of
+from pitch_sdk.batch.tricks import Tricks, legal_cards
 from pitch_sdk.cards import JACK, TEN
-from pitch_sdk.encoding import ACTIONS, to_action
+from pitch_sdk.encoding import to_action
 from pitch_sdk.rules import HAND_SIZE, PASS, Rules
 from pitch_sdk.view import View
 
-NO_ACTION = ACTIONS
-"""For a game that does not move."""
-
-_CARDS = set_where(RANKS > 0)
-_SUIT_SETS = set_where(np.arange(8)[:, None] == SUITS)
 _JACKS = set_where(RANKS == JACK)
-_AMOUNTS = np.arange(64) * (np.arange(64) < FIRST_CARD)
-_FIRST_TEN = FIRST_CARD + 4 * (TEN - 2)
-_TEN_BITS = np.arange(1024)[:, None] >> np.arange(10) & 1
-_LOWER_VALUES, _UPPER_VALUES = GAME_VALUES[_FIRST_TEN:].reshape(2, 10) @ _TEN_BITS.T
-
-
-def _trump_tables() -> tuple[Array, Array]:
-    """By the trump suit and an action: the trump suit after it, and its number in `Tricks`."""
-    trumps = np.arange(NO_SUIT + 1)[:, None].repeat(64, axis=1)
-    trumps[NO_SUIT, FIRST_CARD:ACTIONS] = SUITS[FIRST_CARD:]
-    numbers = np.full(trumps.shape, WAITS)
-    numbers[:, :ACTIONS] = (SUITS ^ trumps[:, :ACTIONS]) * 16 + RANKS - 2
-    numbers[:, :FIRST_CARD], numbers[:, PASS] = RAISES, PASSES
-    return trumps.ravel(), numbers.ravel()
-
-
-_TRUMP_AFTER, _NUMBERS = _trump_tables()
+_FIRST_TEN = np.array(FIRST_CARD + 4 * (TEN - 2))
+_halves = (GAME_VALUES[_FIRST_TEN:].reshape(2, 10) @ (np.arange(1024) >> np.arange(10)[:, None] & 1)).astype(
+    np.int8
+)
+_VALUES = np.add.outer(_halves[1], _halves[0]).ravel()
+"""The value towards Game of any set of the twenty cards that have one."""
+_SEATS = np.arange(8, dtype=np.int8)[:, None]
 
 
 @dataclass(slots=True)
@@ -47,8 +45,13 @@ class State:
     """The last axis of each array is the game. Cards are in sets of actions."""
 
     rules: Rules
+    stages: Stages
     last_hand: int
     """The games stop after so many hands."""
+    every: Array
+    """Each game's number."""
+    count: Array
+    """Of games. Like `ONE`, it is an array for speed."""
 
     seeds: Array
     hands_played: Array
@@ -60,79 +63,90 @@ class State:
 
     dealer: Array
     dealt: Array
-    """By seat, as is `taken`."""
-    taken: Array
-    moves: Array
-    """How many this hand has had."""
+    """By seat."""
+    stage: Array
     log: Array
-    """Those moves."""
-    high_bid: Array
-    high_bidder: Array
-    trump: Array
-    gone: Array
-    in_trick: Array
+    """This hand's actions. The bids yet to be made are zeros, and the cards yet to be played mean nothing."""
+    turns: Array
+    """The seat to move after each of those. For the last card of a trick that has not ended, `NONE`."""
+    unplayed: Array
+    """Only its cards count: its bids mean nothing."""
     trick_seats: Array
     trick_cards: Array
+    turn: Array
     legal: Array
 
     @staticmethod
-    def empty(rules: Rules, last_hand: int, seeds: Array) -> State:
+    def new(rules: Rules, last_hand: int, seeds: Array, dealer: int = 0) -> State:
         def zeros(*shape: int, dtype: type = np.int64) -> Array:
             return np.zeros((*shape, len(seeds)), dtype)
 
-        players, sides = rules.players, rules.sides
-        return State(
-            rules, last_hand, seeds=seeds, hands_played=zeros(), scores=zeros(sides), gains=zeros(sides),
-            out=zeros() + NONE, hand_ended=zeros(dtype=bool), dealer=zeros(), dealt=zeros(players),
-            taken=zeros(players), moves=zeros(), log=zeros(players * (1 + HAND_SIZE) + 1, dtype=np.int8),
-            high_bid=zeros(), high_bidder=zeros(), trump=zeros() + NO_SUIT, gone=zeros(), in_trick=zeros(),
-            trick_seats=zeros(), trick_cards=zeros(), legal=zeros(),
+        rows = log_rows(rules)
+        state = State(
+            rules, stages_of(rules), last_hand, np.arange(len(seeds)), np.array(len(seeds)),
+            seeds=seeds, hands_played=zeros(), scores=zeros(rules.sides), gains=zeros(rules.sides),
+            out=zeros() + NONE, hand_ended=zeros(dtype=bool), dealer=zeros() + dealer,
+            dealt=zeros(rules.players), stage=zeros(), log=zeros(rows, dtype=np.int8),
+            turns=zeros(rows, dtype=np.int8), unplayed=zeros(), trick_seats=zeros(), trick_cards=zeros(),
+            turn=zeros(), legal=zeros(),
         )  # fmt: skip
+        state._deal(state.every)
+        return state
 
     @staticmethod
     def at(view: View, last_hand: int, seeds: Array, dealt: Array) -> State:
         """The position in a view, on each of these deals."""
-        rules, bids, finished = view.rules, view.bids, view.tricks
-        state = State.empty(rules, last_hand, seeds)
-        state.dealt = dealt
-        state.scores[:] = np.array(view.scores[: rules.sides])[:, None]
-        state.dealer[:] = view.dealer
-        state.high_bidder[:], state.high_bid[:] = max(bids[::-1], key=lambda bid: bid[1], default=(0, PASS))
-        for trick in finished:
-            state.taken[trick.winner] |= set_of([card for _, card in trick.plays])
-        state.in_trick[:] = set_of([card for _, card in view.trick])
-        state.gone = state.taken.sum(axis=0) | state.in_trick
-
-        plays = [*(play for trick in finished for play in trick.plays), *view.trick]
-        log = [to_action(move) for _, move in (*bids, *plays)]
-        state.moves[:], state.log[: len(log)] = len(log), np.array(log, np.int8)[:, None]
-        state.trump[:] = trump = SUITS[log[rules.players]] if plays else NO_SUIT
-        if view.pitcher is None:
-            tricks, begun = Tricks.auction(np.array([view.dealer]), rules.players), log
-        else:
-            tricks = Tricks.led_by(np.array([finished[-1].winner if finished else view.pitcher]))
-            begun = log[len(log) - len(view.trick) :]
-        for action in begun:
-            tricks = tricks.after(_NUMBERS[trump * 64 + action], rules.players)
-        state.trick_seats[:], state.trick_cards[:] = tricks
-        state._find_legal(state.columns(state.tricks.turn))
+        first = State.new(view.rules, last_hand, seeds[:1], view.dealer)
+        first.dealt[:, 0], first.scores[:, 0] = dealt[:, 0], view.scores[: view.rules.sides]
+        plays = [*(play for trick in view.tricks for play in trick.plays), *view.trick]
+        actions = [amount for _, amount in view.bids] + [to_action(card) for _, card in plays]
+        for action in np.array(actions, np.int64).reshape(-1, 1):
+            first._move(action, 1 << action)
+        state = first.take(np.zeros(len(seeds), np.intp))
+        state.seeds, state.dealt = seeds, dealt
+        state._find_legal()
         return state
 
     def take(self, games: Array) -> State:
-        arrays = [getattr(self, name).take(games, axis=-1) for name in State.__slots__[2:]]
-        return State(self.rules, self.last_hand, *arrays)
+        arrays = [getattr(self, name).take(games, axis=-1) for name in State.__slots__[5:]]
+        return State(
+            self.rules, self.stages, self.last_hand, np.arange(len(games)), np.array(len(games)), *arrays
+        )
 
     @property
     def tricks(self) -> Tricks:
         return Tricks(self.trick_seats, self.trick_cards)
 
+    @property
+    def moves(self) -> Array:
+        """How many this hand has had."""
+        return moves_made(self.stage)
+
+    @property
+    def trump(self) -> Array:
+        return np.asarray(self.stages.trump[self.stage])
+
     def columns(self, rows: Array) -> Array:
         """Where each game's entry in its own row is, in a flattened array."""
-        return rows * len(self.seeds) + np.arange(len(self.seeds))
+        return np.asarray(rows * self.count + self.every)
 
-    def numbers(self, actions: Array) -> Array:
-        """As `Tricks` numbers them."""
-        return _NUMBERS.take(self.trump * 64 + actions)
+    def auction(self, games: Array) -> tuple[Array, Array]:
+        """The high bid so far and, once all have bid, the pitcher."""
+        players = self.rules.players
+        bid = self.log[:players].take(games, axis=1).max(axis=0)
+        return bid.astype(np.intp), self.turns[players - 1][games].astype(np.intp)
+
+    def taken(self, games: Array) -> Array:
+        """The cards of the finished tricks, by the seat that took them."""
+        players = self.rules.players
+        cards = ONE << self.log[players:-1].take(games, axis=1).astype(np.int64)
+        tricks = cards.reshape(HAND_SIZE, players, -1).sum(axis=1)
+        takes = self._takers.take(games, axis=1) == _SEATS[:players, None]
+        return np.asarray((takes.astype(np.int64) * tricks).sum(axis=1))
+
+    @property
+    def _takers(self) -> Array:
+        return self.turns[2 * self.rules.players - 1 : -1 : self.rules.players]
 
     def restart(self, games: Array, seeds: Array) -> None:
         self.seeds[games], self.out[games] = seeds, NONE
@@ -142,84 +156,70 @@ class State:
 
     def step(self, actions: Array, bits: Array) -> None:
         """`bits` has each action as a set, which is empty for `NO_ACTION`."""
-        players, tricks, is_moving = self.rules.players, self.tricks, bits != 0
-        self.log.reshape(-1)[self.columns(self.moves)] = actions
-        self.moves += is_moving
-        amounts = _AMOUNTS.take(actions)
-        if np.count_nonzero(amounts):
-            np.maximum(self.high_bid, amounts, out=self.high_bid)
-            self.high_bidder = np.where(amounts, tricks.turn, self.high_bidder)
+        before = self.legal
+        self._move(actions, bits)
+        self._find_legal()
+        self.hand_ended = before.astype(bool) > self.legal.astype(bool)
+        if len(ended := self.hand_ended.nonzero()[0]):
+            self._finish_hands(ended)
 
-        by_trump = self.trump * 64 + actions
-        self.trump = _TRUMP_AFTER.take(by_trump)
-        self.trick_seats, self.trick_cards = tricks = tricks.after(_NUMBERS.take(by_trump), players)
-        bits &= _CARDS
-        self.gone |= bits
-        self.in_trick |= bits
-        to_move = self.columns(tricks.turn)
-        if np.count_nonzero(tricks.cards) < len(bits):
-            taken = self.in_trick * (tricks.cards == 0)
-            self.taken.reshape(-1)[to_move] |= taken
-            self.in_trick ^= taken
-        self._find_legal(to_move)
+    def _move(self, actions: Array, bits: Array) -> None:
+        stages, move = self.stages, self.stage + actions
+        self.stage = stages.after[move]
+        self.trick_seats, self.trick_cards = tricks = self.tricks.after(
+            stages.number[move], self.rules.players
+        )
+        self.turn = tricks.turn
+        places = self.columns(stages.row[move])
+        self.log.ravel()[places], self.turns.ravel()[places] = (
+            actions.astype(np.int8),
+            self.turn.astype(np.int8),
+        )
+        self.unplayed ^= bits
 
-        self.hand_ended = is_moving & (self.legal == 0)
-        if np.count_nonzero(self.hand_ended):
-            self._finish_hands(np.flatnonzero(self.hand_ended))
-
-    def _find_legal(self, to_move: Array) -> None:
-        rules = self.rules
-        held, led = self.dealt.take(to_move) & ~self.gone, _SUIT_SETS.take(self.tricks.led ^ self.trump & 3)
-        self.legal = legal_cards(rules, held, led, _SUIT_SETS.take(self.trump) if rules.trump_any_time else 0)
-        bids, may_play = _auction_tables(rules)
-        stage = self.moves * 8 + self.high_bid
-        self.legal &= may_play.take(stage)
-        self.legal |= bids.take(stage)
+    def _find_legal(self) -> None:
+        rules, stages, stage = self.rules, self.stages, self.stage
+        held = self.dealt.ravel()[self.columns(self.turn)] & self.unplayed
+        cards = legal_cards(
+            rules, held, stages.led[stage], SUIT_SETS[self.trump] if rules.trump_any_time else 0
+        )
+        self.legal = cards & stages.cards[stage] | stages.bids[stage]
 
     def _finish_hands(self, games: Array) -> None:
-        rules, bid = self.rules, self.high_bid.take(games)
-        is_played = bid != PASS
-        self.gains[:, games] = 0
-        self._score(games[is_played])
-        self.hands_played[games] += 1
-        goes_on = (self.out.take(games) == NONE) & (self.hands_played.take(games) < self.last_hand)
-        games, is_played = games[goes_on], is_played[goes_on]
-        if len(games):
-            passes_left = is_played | (rules.all_pass != "redeal")
-            self.dealer[games] = (self.dealer.take(games) + passes_left) % rules.players
+        rules, (bid, pitcher) = self.rules, self.auction(games)
+        is_played, before = bid != PASS, self.scores.take(games, axis=1)
+        after, out = self._settle(games, bid, pitcher, before)  # with no bid, nobody earns or loses a point
+        self.scores[:, games], self.gains[:, games] = after, after - before
+        self.out[games] = out = np.where(is_played, out, NONE)
+        self.hands_played[games] = hands = self.hands_played[games] + 1
+        goes_on = (out == NONE) & (hands < self.last_hand)
+        if len(games := games[goes_on]):
+            passes_left = is_played[goes_on] if rules.all_pass == "redeal" else 1
+            self.dealer[games] = (self.dealer[games] + passes_left) % rules.players
             self._deal(games)
 
-    def _score(self, games: Array) -> None:
-        rules, trumps = self.rules, _SUIT_SETS.take(self.trump.take(games))
+    def _settle(self, games: Array, bid: Array, pitcher: Array, before: Array) -> tuple[Array, Array]:
+        rules, trumps = self.rules, SUIT_SETS[self.stages.trump[self.stage[games]]]
 
-        def by_side(by_seat: Array) -> Array:
-            sets = by_seat.take(games, axis=1)
-            return sets.reshape(rules.players // 2, 2, len(games)).sum(axis=0) if rules.teams else sets
+        def by_side(sets: Array) -> Array:
+            return sets.reshape(-1, 2, len(games)).sum(axis=0) if rules.teams else sets
 
-        cards = by_side(self.taken)
-        values = _LOWER_VALUES.take(cards >> _FIRST_TEN & 1023) + _UPPER_VALUES.take(cards >> _FIRST_TEN + 10)
-        taken = Takings(cards & trumps, values, cards != 0)
-        low_from = by_side(self.dealt) & trumps if rules.low == "holder" else taken.trumps
-        points = award_points(taken, low_from, trumps & _JACKS, self.high_bidder.take(games) % rules.sides)
-        before = self.scores.take(games, axis=1)
-        after, self.out[games] = settle(rules, points, self.high_bid.take(games), before)
-        self.scores[:, games], self.gains[:, games] = after, after - before
+        cards = by_side(self.taken(games))
+        dealt = by_side(self.dealt.take(games, axis=1)) if rules.low == "holder" else None
+        taken = Takings(cards & trumps, _VALUES[cards >> _FIRST_TEN], cards, dealt)
+        return settle(
+            rules,
+            award_points(rules, taken, trumps & _JACKS, pitcher & ONE if rules.teams else pitcher),
+            bid,
+            before,
+        )
 
     def _deal(self, games: Array) -> None:
         players = self.rules.players
-        self.dealt[:, games] = numbered_deals(players, self.seeds.take(games), self.hands_played.take(games))
-        self.taken[:, games] = 0
-        for values in self.moves, self.high_bid, self.gone, self.in_trick:
-            values[games] = 0
-        self.trump[games] = NO_SUIT
-        self.trick_seats[games], self.trick_cards[games] = Tricks.auction(self.dealer.take(games), players)
-        self.legal[games] = _auction_tables(self.rules)[0][0]
-
-
-@cache
-def _auction_tables(rules: Rules) -> tuple[Array, Array]:
-    """By the moves made and the high bid: the legal bids, and every card if the play has begun."""
-    moves, high = np.indices((rules.players * (1 + HAND_SIZE) + 1, 8)).reshape(2, -1)
-    is_bidding = moves < rules.players
-    bids = legal_bids(rules, high, moves == rules.players - 1)
-    return bids * is_bidding, _CARDS * (~is_bidding & (high != PASS))
+        self.dealt[:, games] = numbered_deals(players, self.seeds[games], self.hands_played[games])
+        self.stage[games], self.log[:players, games], self._takers[:, games] = 0, 0, NONE
+        self.unplayed[games] = CARDS
+        self.trick_seats[games], self.trick_cards[games] = tricks = Tricks.auction(
+            self.dealer[games], players
+        )
+        self.turn[games], self.legal[games] = tricks.turn, self.stages.bids[0]

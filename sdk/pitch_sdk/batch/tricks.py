@@ -1,17 +1,21 @@
 """Which cards may be played, who takes a trick and whose turn is next, in many tricks at once.
 
 Here a card's number is 16 * suit + rank - 2, after the suits are renamed by XOR so that trump is suit 0.
+A mask is a set of such cards, with a bit for each.
+
 A trick is two numbers, and what follows from them is looked up, which takes the fewest calls of numpy.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Final, NamedTuple
 
 import numpy as np
 
 from pitch_sdk.batch.actions import Array
+from pitch_sdk.cards import DECK, SUITS, Card, Suit
 from pitch_sdk.rules import Rules
 
 PASSES: Final = 13
@@ -20,6 +24,24 @@ RAISES: Final = 14
 WAITS: Final = 15
 """Leaves a trick as it is."""
 NO_SUIT: Final = 4
+ONE_SUIT: Final = 0x1FFF
+
+
+def numbers(cards: Iterable[Card], trump: Suit | None = None) -> Array:
+    renaming = 0 if trump is None else 16 * SUITS.index(trump)
+    return np.array([(16 * (card.code % 4) + card.rank - 2) ^ renaming for card in cards], dtype=np.intp)
+
+
+def mask_of(cards: Array) -> Array:
+    """The set of the cards along the first axis."""
+    return np.asarray(BIT.take(cards).sum(axis=0))
+
+
+ALL_CARDS: Final = numbers(DECK)
+BIT: Final = np.zeros(64, np.int64)
+BIT[ALL_CARDS] = 1 << ALL_CARDS.astype(np.int64)
+SUIT_MASK: Final = np.array([ONE_SUIT << 16 * suit for suit in range(4)] + [0], np.int64)
+"""By suit. The last, for `NO_SUIT`, is empty."""
 
 _best, _card = np.indices((64, 64))
 BEATS: Final = np.where(_best >> 4 == _card >> 4, _card > _best, _card < 16)
@@ -28,8 +50,8 @@ BEATS: Final = np.where(_best >> 4 == _card >> 4, _card > _best, _card < 16)
 
 def legal_cards(rules: Rules, held: Array, led: Array, trumps: Array | int) -> Array:
     """All are sets, with any one bit for each card: `led` is the whole suit led, or empty for the leader."""
-    allowed = led | trumps if rules.trump_any_time else led
-    return np.asarray(held & (allowed | -(held & led == 0).view(np.int8)))
+    following = held & led
+    return np.where(following, held & (led | trumps) if rules.trump_any_time else following, held)
 
 
 class Tricks(NamedTuple):
@@ -46,13 +68,18 @@ class Tricks(NamedTuple):
 
     @staticmethod
     def auction(dealer: Array, players: int) -> Tricks:
-        return Tricks(_seats(0, (dealer + 1) % players, dealer), np.zeros_like(dealer))
+        return Tricks(_first_seats(players)[dealer], np.zeros(len(dealer), np.intp))
+
+    @staticmethod
+    def every() -> Tricks:
+        """Each value that `seats` can have, and each that `cards` can, from which to make tables."""
+        return Tricks(np.arange(SEAT_STATES), np.arange(0, CARD_STATES, 64))
 
     def after(self, card: Array, players: int) -> Tricks:
         """A trick's last card gives the next trick, empty, with the taker to lead."""
         move = self.cards + card
-        seats = _next_seats(players).take(self.seats + _EFFECT.take(move))
-        return Tricks(seats, _NEXT_CARDS.take(move) * _HAS_BEGUN.take(seats))
+        seats = _next_seats(players)[self.seats + _EFFECT[move]]
+        return Tricks(seats, _NEXT_CARDS[move] * _HAS_BEGUN[seats])
 
     def would_win(self, card: Array) -> Array:
         return np.asarray(_EFFECT.take(self.cards + card) == _WINS)
@@ -64,7 +91,7 @@ class Tricks(NamedTuple):
 
     @property
     def turn(self) -> Array:
-        return _TURN.take(self.seats)
+        return np.asarray(_TURN[self.seats])
 
     @property
     def winner(self) -> Array:
@@ -89,6 +116,13 @@ _LOSES, _WINS, _NOTHING = range(3)
 
 def _seats(place: Array | int, turn: Array, winner: Array) -> Array:
     return np.asarray(place << 8 | turn << 5 | winner << 2)
+
+
+@cache
+def _first_seats(players: int) -> Array:
+    """By the dealer."""
+    dealers = np.arange(players)
+    return _seats(0, (dealers + 1) % players, dealers)
 
 
 @cache
