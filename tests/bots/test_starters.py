@@ -2,11 +2,13 @@ import shutil
 
 import pytest
 
-from pitch_arena.launch.packaging.starters import STARTERS, starter_files
+from pitch_arena.launch.packaging.starters import STARTERS, starter_files, write_starter
+from pitch_arena.records.decisions import decisions_in
 from pitch_arena.records.replaying import replay
 from pitch_sdk.bot import ask_bid, ask_card
-from support.bots import faults_in, play_match
+from support.bots import faults_in, log_of, play_match
 from support.commands import pitch, refusal
+from support.languages import needs_toolchain
 from support.line_bot import seed_of
 
 PROGRAMS = {"javascript": "node", "cpp": "g++", "java": "javac", "rust": "rustc"}
@@ -50,6 +52,51 @@ def test_a_starter_plays_move_for_move_as_the_python_starter_does(tmp_path, lang
             for game, move in replay(record):
                 if game.turn in twins:
                     assert (ask_bid if game.legal_bids else ask_card)(twins[game.turn], game.view()) == move
+
+
+KINDS = {
+    "javascript": (
+        "  nerve = ",
+        'all = console.error("has", setting.float("f", 1), setting.bool("b", true),'
+        ' setting.text("t", "x y"));',
+    ),
+    "cpp": (
+        "    int nerve = ",
+        'bool all = !(std::cout << "has " << setting("f", 1.0) << (setting("b", true) ? " true " : " false ")'
+        ' << setting("t", "x y") << std::endl);',
+    ),
+    "java": (
+        "    final int nerve = ",
+        '{ System.out.println("has " + Pitch.setting("f", 1.0) + " " + Pitch.setting("b", true) + " "'
+        ' + Pitch.setting("t", "x y")); }',
+    ),
+    "rust": (
+        'pitch::setting("nerve", 0)',
+        '{ use pitch::setting; let (f, b, t) = (setting("f", 1.0), setting("b", true),'
+        ' setting("t", "x y".to_string()));'
+        ' println!("has {f} {b} {t}"); 0 } + ',
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", PROGRAMS)
+def test_a_starter_bids_by_its_setting_and_can_have_one_of_each_kind(tmp_path, data, language):
+    needs_toolchain(language)
+    (bot := tmp_path / "mine").mkdir()
+    write_starter(bot, language)
+    main, (place, more) = bot / STARTERS[language][0], KINDS[language]
+    main.write_text(main.read_text().replace(place, more + place))
+    records, _ = play_match(tmp_path, f"{bot}:nerve=3:f=0.25:b=no:t=wild", "timid", games=2)
+    bids = {
+        each.move
+        for record in records
+        for each in decisions_in(record)
+        if each.bot == "mine" and each.view.legal_bids
+    }
+    assert max(bids) >= 3  # which it never bids unaided
+    assert "has 0.25 false wild" in log_of(data, "mine")
+    assert "its settings are b=True, f=1.0, nerve=0, t=x y" in refusal("tune", bot, "--param", "depth=1:2")
 
 
 def test_a_language_is_known_by_its_usual_names():

@@ -25,8 +25,8 @@ from support.languages import needs_toolchain
 from support.servers import needs_sandbox
 
 NOTE = "Zoë\u2019s café"
-REQUIRE = 'const { PASS, KING, ACE, Bot, run } = require("./pitch.js");'
-IMPORT = 'import { PASS, KING, ACE, Bot, run } from "./pitch.js";'
+REQUIRE = 'const { PASS, KING, ACE, Bot, run, setting } = require("./pitch.js");'
+IMPORT = 'import { PASS, KING, ACE, Bot, run, setting } from "./pitch.js";'
 
 
 def saved(folder, files):

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 import pitch_arena
 from pitch_arena.authoring.tune_parameters import Choices, Range, read_parameters
+from pitch_arena.authoring.tune_settings import settings_of
 from pitch_arena.errors import UsageError
+from pitch_arena.launch.spec import find_bot
 from pitch_arena.records.reading import read_records
 from pitch_bots.steady import Steady
 from support.bots import write_bot
@@ -21,6 +23,9 @@ TUNE = "tune", "--in-process", "--seed", "tests"
 
 class Adjustable(Steady):
     depth, style, wary = 1, "calm", True
+
+
+ADJUSTABLE = settings_of(find_bot(Adjustable), 30)
 
 
 def test_a_detuned_bot_is_mended_and_poor_candidates_are_dropped_early():
@@ -99,7 +104,7 @@ def test_a_candidate_that_faults_in_its_own_process_is_reported(tmp_path):
 
 
 def test_parameters_take_the_types_of_their_defaults():
-    parameters = read_parameters(["nerve=0:1", "depth = 1:5", r"style=C:\a, C:\b", "wary=yes,NO"], Adjustable)
+    parameters = read_parameters(["nerve=0:1", "depth = 1:5", r"style=C:\a, C:\b", "wary=yes,NO"], ADJUSTABLE)
     styles = Choices("style", (r"C:\a", r"C:\b"))
     expected = [Range("nerve", 0.0, 1.0), Range("depth", 1, 5), styles, Choices("wary", (True, False))]
     assert repr(parameters) == repr(expected)
@@ -129,7 +134,7 @@ def test_a_bad_parameter_is_refused(parameters, said):
 )
 def test_any_parameter_is_refused_or_has_values_of_its_type(name, pieces):
     try:
-        (parameter,) = read_parameters([f"{name}={''.join(pieces)}"], Adjustable)
+        (parameter,) = read_parameters([f"{name}={''.join(pieces)}"], ADJUSTABLE)
     except UsageError:
         return
     values = parameter.values if isinstance(parameter, Choices) else (parameter.low, parameter.high)

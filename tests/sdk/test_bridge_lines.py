@@ -1,11 +1,11 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pitch_sdk.bot import NotAMove
-from pitch_sdk.bridge.lines import read_answer, read_bid, read_card
+from pitch_sdk.bridge.lines import read_answer, read_bid, read_card, read_plain_answers
 from pitch_sdk.cards import DECK
 
 spaces = st.text(" \t", min_size=1, max_size=3)
@@ -56,3 +56,27 @@ def test_a_bid_is_a_number_or_pass_and_never_a_card():
     for read, word in (read_bid, b"JS"), (read_bid, b"2.5"), (read_bid, b"9" * 30), (read_card, b"3"):
         with pytest.raises(NotAMove, match=f"'{word[:20].decode()}' is not a"):
             read(word)
+
+
+answers = st.tuples(
+    st.sampled_from([b"", b"\n", b"x"]),
+    st.sampled_from([b"1", b"2", b"02", b"3"]),
+    st.sampled_from([b"0", b"4", b"JS", b"2C", b"js", b"10"]),
+    st.sampled_from([b"\n", b"\r\n", b" "]),
+)
+
+
+@given(st.lists(answers, min_size=1, max_size=3))
+@example([(b"\n", b"1", b"4", b"\n"), (b"\n", b"2", b"JS", b"\n")])
+@example([(b"", b"1", b"JS", b"\n")])
+@example([(b"", b"2", b"4", b"\n")])
+def test_answers_read_together_mean_what_they_do_one_by_one(parts):
+    printed = b"".join(b"%bmove %b %b%b" % each for each in parts)
+    if moves := read_plain_answers(printed, [1, 2], [True, False]):
+        alone = [read_answer(line) for line in printed.splitlines() if line]
+        assert [turn for turn, _ in alone] == [1, 2][: len(moves)]
+        assert moves == [read(word) for read, (_, word) in zip((read_bid, read_card), alone, strict=False)]
+
+
+def test_a_starters_answers_are_read_together():
+    assert read_plain_answers(b"\nmove 7 4\n\nmove 8 2C\n", [7, 8, 9], [True, False, False]) == [4, 0]

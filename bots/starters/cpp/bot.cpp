@@ -28,8 +28,11 @@ char best_suit(const std::vector<Card>& hand) {
 
 class MyBot : public Bot {
 public:
+    // A setting: points to add to each bid. Try `pitch match mybot:nerve=1`, or `pitch tune`.
+    int nerve = setting("nerve", 0);
+
     int bid(const View& view) override {
-        int points = worth(view.hand, best_suit(view.hand));
+        int points = worth(view.hand, best_suit(view.hand)) + nerve;
         bool is_legal = std::count(view.legal_bids.begin(), view.legal_bids.end(), points) > 0;
         // The first legal bid is PASS, unless the rules force the dealer to bid.
         return is_legal && points != PASS ? points : view.legal_bids.front();

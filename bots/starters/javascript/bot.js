@@ -1,5 +1,5 @@
 // An Auction Pitch bot. Each game gets its own instance. pitch.js lists what a view holds.
-const { PASS, KING, ACE, Bot, run } = require("./pitch.js");
+const { PASS, KING, ACE, Bot, run, setting } = require("./pitch.js");
 
 // A guess at the points that this hand takes with that suit as trump.
 function worth(hand, suit) {
@@ -17,8 +17,11 @@ function bestSuit(hand) {
 }
 
 class MyBot extends Bot {
+  // A setting: points to add to each bid. Try `pitch match mybot:nerve=1`, or `pitch tune`.
+  nerve = setting.int("nerve", 0);
+
   bid(view) {
-    const points = worth(view.hand, bestSuit(view.hand));
+    const points = worth(view.hand, bestSuit(view.hand)) + this.nerve;
     // The first legal bid is PASS, unless the rules force the dealer to bid.
     return points !== PASS && view.legalBids.includes(points) ? points : view.legalBids[0];
   }

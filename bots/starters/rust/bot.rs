@@ -23,11 +23,13 @@ fn best_suit(hand: &[Card]) -> char {
 
 struct MyBot {
     rng: Rng,
+    /// A setting: points to add to each bid. Try `pitch match mybot:nerve=1`, or `pitch tune`.
+    nerve: i32,
 }
 
 impl Bot for MyBot {
     fn bid(&mut self, view: &View) -> i32 {
-        let points = worth(&view.hand, best_suit(&view.hand));
+        let points = worth(&view.hand, best_suit(&view.hand)) + self.nerve;
         if points != PASS && view.legal_bids.contains(&points) {
             return points;
         }
@@ -48,5 +50,5 @@ impl Bot for MyBot {
 }
 
 fn main() {
-    pitch::run(|rng| MyBot { rng });
+    pitch::run(|rng| MyBot { rng, nerve: pitch::setting("nerve", 0) });
 }

@@ -1,9 +1,11 @@
 //! Talks to the arena, by its line protocol. You need not change this file.
 #![allow(dead_code)] // no bot uses all of it
 
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::fmt;
 use std::io::{self, BufRead};
+use std::str::FromStr;
 
 pub const PASS: i32 = 0;
 pub const JACK: usize = 11;
@@ -126,6 +128,43 @@ impl Rng {
     }
 }
 
+thread_local! {
+    /// The values that the arena gave.
+    static SETTINGS: RefCell<Option<Message>> = RefCell::new(None);
+    static IS_LISTING: Cell<bool> = Cell::new(false);
+}
+
+/// The types that a setting may have.
+pub trait Setting: FromStr + fmt::Display {
+    const KIND: &'static str;
+}
+impl Setting for i32 {
+    const KIND: &'static str = "int";
+}
+impl Setting for f64 {
+    const KIND: &'static str = "float";
+}
+impl Setting for bool {
+    const KIND: &'static str = "bool";
+}
+impl Setting for String {
+    const KIND: &'static str = "text";
+}
+
+/// A value that `mybot:name=value` and `pitch tune` can change. Call it where you make your bot.
+pub fn setting<T: Setting>(name: &str, usual: T) -> T {
+    if IS_LISTING.with(Cell::get) {
+        println!("\nsetting {name} {} {usual}", T::KIND);
+    }
+    SETTINGS.with(|settings| {
+        let settings = settings.borrow();
+        match settings.as_ref().expect("call setting() in the closure that you give to run()").text(name) {
+            "" => usual,
+            text => text.parse().ok().expect("the arena checks each value"),
+        }
+    })
+}
+
 /// One instance plays one seat of one game. Write `bid` and `play`; the rest is optional.
 pub trait Bot {
     fn bid(&mut self, view: &View) -> i32;
@@ -145,11 +184,17 @@ pub fn run<B: Bot>(new_bot: impl Fn(Rng) -> B) {
     }
     let mut bots: HashMap<String, B> = HashMap::new();
     let mut rules = Message(String::new());
+    SETTINGS.with(|settings| settings.replace(Some(Message(String::new()))));
     for line in io::stdin().lock().lines() {
         let message = Message(line.unwrap());
         let game = message.text("game").to_string();
         match message.kind() {
             "rules" => rules = message,
+            "settings" => drop(SETTINGS.with(|settings| settings.replace(Some(message)))),
+            "list_settings" => {
+                IS_LISTING.with(|is_listing| is_listing.set(true));
+                new_bot(Rng::new(0));
+            }
             kind @ ("bid" | "play") => {
                 let bot = bots.entry(game).or_insert_with(|| new_bot(Rng::new(message.number("seed"))));
                 let view = View::new(&message, &rules);

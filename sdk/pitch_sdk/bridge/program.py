@@ -7,15 +7,17 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 from queue import SimpleQueue
-from typing import IO
 
 GREETING = b"hello version=1\n"
 LONGEST_LINE = 4096
-_SECONDS_BEFORE_HINT = 1
+_READ_SIZE = 1 << 16
+SECONDS_BEFORE_HINT = 1
 
 
 class ProgramEnded(Exception):
@@ -32,25 +34,28 @@ def note(text: str) -> None:
     log(f"[arena] {text}\n".encode(errors="backslashreplace"))
 
 
+def found(command: list[str]) -> list[str]:
+    path = shutil.which(command[0])  # which also finds a .bat or .cmd on Windows
+    if path is None:
+        raise OSError(errno.ENOENT, "there is no such program, or it may not be run")
+    return [path, *command[1:]]
+
+
 class Program:
-    def __init__(self, command: list[str]) -> None:
-        path = shutil.which(command[0])  # which also finds a .bat or .cmd on Windows
-        if path is None:
-            raise OSError(errno.ENOENT, "there is no such program, or it may not be run")
+    def __init__(self, command: list[str], settings_line: bytes) -> None:
         self._their_input, our_end = os.pipe()
         self._input = os.fdopen(our_end, "wb")
-        self._send_now(GREETING)
-        self._process = subprocess.Popen(
-            [path, *command[1:]], stdin=self._their_input, stdout=subprocess.PIPE
-        )
+        self._send_now(GREETING + settings_line)
+        self._process = subprocess.Popen(found(command), stdin=self._their_input, stdout=subprocess.PIPE)
         assert self._process.stdout
         # A thread writes, or a program that prints before it has read a whole batch would block us both.
         self._unsent: SimpleQueue[bytes | None] = SimpleQueue()
         threading.Thread(target=self._send_all, daemon=True).start()
         self._is_ready = False
-        lines = _short_lines(self._process.stdout)
-        self.printed = _after(ThreadPoolExecutor(1).submit(self._log_until_ready, lines), lines)
-        """The lines that it prints once it is ready."""
+        lines = _whole_lines(self._process.stdout.fileno())
+        self._printed = _after(ThreadPoolExecutor(1).submit(self._log_until_ready, lines), lines)
+        self.unread: deque[bytes] = deque()
+        """Lines that were read, and are yet to be looked at."""
 
     def wait_until_reading(self) -> None:
         """A program is ready once it has taken the greeting from its input."""
@@ -58,7 +63,7 @@ class Program:
             "Waiting for the program to start. "
             "Its turns come as lines on standard input, and it has not started until it reads."
         )
-        timer = threading.Timer(_SECONDS_BEFORE_HINT, note, [hint])
+        timer = threading.Timer(SECONDS_BEFORE_HINT, note, [hint])
         timer.start()
         self._wait_until_input_is_empty()
         timer.cancel()
@@ -72,15 +77,21 @@ class Program:
     def send(self, lines: str) -> None:
         self._unsent.put(lines.encode())
 
+    def read(self) -> bytes:
+        """Wait for it to print, and give all the whole lines that have come."""
+        if (lines := next(self._printed, None)) is None:
+            raise ProgramEnded
+        return lines
+
     def finish(self) -> int:
         """End its input, log what it still prints, and return its exit status."""
         self._unsent.put(None)
-        for line in self.printed:
-            log(line)
+        for lines in chain(self.unread, self._printed):
+            log(lines)
         return self._process.wait()
 
     def _log_until_ready(self, lines: Iterator[bytes]) -> list[bytes]:
-        """Keep a talkative start-up from filling the pipe. Returns the first later line, if one comes."""
+        """Keep a talkative start-up from filling the pipe. Returns the first later lines, if any come."""
         for line in lines:
             if self._is_ready:
                 return [line]
@@ -112,15 +123,21 @@ class Program:
         self._input.flush()
 
 
-def _short_lines(output: IO[bytes]) -> Iterator[bytes]:
-    """All but the empty ones. A line that is too long to be a move goes to the log, a piece at a time."""
-    is_within_a_line = False
-    while piece := output.readline(LONGEST_LINE):
-        if is_within_a_line or not piece.endswith(b"\n"):
-            log(piece)
-            is_within_a_line = not piece.endswith(b"\n")
-        elif not piece.isspace():
-            yield piece
+def _whole_lines(output: int) -> Iterator[bytes]:
+    """As many at a time as have come. A line that is too long to be a move goes straight to the log."""
+    unfinished, is_too_long = b"", False
+    while piece := os.read(output, _READ_SIZE):
+        if is_too_long:
+            rest, newline, piece = piece.partition(b"\n")
+            log(rest + newline)
+            is_too_long = not newline
+        lines, newline, unfinished = (unfinished + piece).rpartition(b"\n")
+        if newline:
+            yield lines + newline
+        if len(unfinished) >= LONGEST_LINE:
+            log(unfinished)
+            unfinished, is_too_long = b"", True
+    log(unfinished)
 
 
 def _after(first: Future[list[bytes]], rest: Iterator[bytes]) -> Iterator[bytes]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import partialmethod
 
@@ -12,6 +12,7 @@ from pitch_sdk.bot import Bot, seat_bot
 
 Value = bool | int | float | str
 
+HOW_TO_ADD = "A setting is a class attribute that holds a number, text, True or False"
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -32,18 +33,17 @@ def defaults_of(bot_class: type[Bot]) -> dict[str, Value]:
     }
 
 
-def default_of(bot_class: type[Bot], name: str) -> Value:
-    defaults = defaults_of(bot_class)
+def default_of(owner: str, defaults: Mapping[str, Value], name: str, how_to_add: str = HOW_TO_ADD) -> Value:
     if name in defaults:
         return defaults[name]
     if defaults:
         advice = "its settings are " + ", ".join(f"{known}={value}" for known, value in defaults.items())
     else:
-        advice = "it has none. A setting is a class attribute that holds a number, text, True or False"
-    raise BadSetting(f"{bot_class.__name__} has no setting {name!r}: {advice}")
+        advice = f"it has none. {how_to_add}"
+    raise BadSetting(f"{owner} has no setting {name!r}: {advice}")
 
 
-def typed(name: str, text: str, default: Value) -> Value:
+def typed(name: str, text: str, default: Value, for_fractions: str = "") -> Value:
     """The text as a value of the default's type."""
     if isinstance(default, str):
         return text
@@ -60,9 +60,8 @@ def typed(name: str, text: str, default: Value) -> Value:
     if isinstance(default, float):
         return number
     if not number.is_integer():
-        raise BadSetting(
-            f"{name} cannot be {text!r}: give a whole number, or write its default as {default}.0"
-        )
+        for_fractions = for_fractions or f"write its default as {default}.0"
+        raise BadSetting(f"{name} cannot be {text!r}: give a whole number, or {for_fractions}")
     try:
         return int(text)  # which loses no digits
     except ValueError:
@@ -74,7 +73,7 @@ def apply_settings(bot_class: type[Bot], settings: Iterable[str]) -> None:
     values = {}
     for setting in settings:
         name, _, text = setting.partition("=")
-        values[name] = typed(name, text, default_of(bot_class, name))
+        values[name] = typed(name, text, default_of(bot_class.__name__, defaults_of(bot_class), name))
     for name, value in values.items():
         setattr(bot_class, name, value)
     if values and dataclasses.is_dataclass(bot_class):  # its __init__ would put the defaults back

@@ -7,10 +7,10 @@ dropped. The winner's figures are flattered by luck, so only a comparison on fre
 from __future__ import annotations
 
 import hashlib
+import json
 import math
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import aclosing, contextmanager, redirect_stdout, suppress
+from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -20,6 +20,7 @@ import msgspec
 
 from pitch_arena.authoring.compare import MOST_GAMES, Comparison, ComparisonRun, Opponents
 from pitch_arena.authoring.tune_parameters import ParametersArgument, read_parameters
+from pitch_arena.authoring.tune_settings import settings_of
 from pitch_arena.engine.batch import Batch, play_batch
 from pitch_arena.engine.bot_pool import BotPool
 from pitch_arena.errors import ArenaError
@@ -30,7 +31,6 @@ from pitch_arena.pairings.fixtures import Fixture, game_id
 from pitch_arena.pairings.keys import draw_seed, game_key, key_from_seed
 from pitch_arena.play.bot_files import fingerprints
 from pitch_arena.play.faults import FaultLog
-from pitch_arena.play.loading import loaded_here
 from pitch_arena.play.run import (
     Progress,
     RulesArgument,
@@ -40,7 +40,7 @@ from pitch_arena.play.run import (
     table_rules,
 )
 from pitch_arena.referee.clock import Clock
-from pitch_sdk.client.settings import Value, defaults_of
+from pitch_sdk.client.settings import Value
 
 if TYPE_CHECKING:
     from optuna import Study, Trial
@@ -59,14 +59,17 @@ class Tuning(Comparison):
     """How the `best` settings of a search compare with the bot as it was named, on fresh deals."""
 
     best: dict[str, Value] = field(default_factory=dict)
+    is_python: bool = True
 
     def rows(self) -> list[dict[str, Any]]:
         return [row | {"best": self.best} for row in super().rows()]
 
     def table(self) -> str:
-        best = ", ".join(f"{name} = {value!r}" for name, value in self.best.items())
+        spelt = repr if self.is_python else json.dumps  # as the other languages write true and "text"
+        best = ", ".join(f"{name} = {spelt(value)}" for name, value in self.best.items())
         if self.verdict == "better":
-            advice = f"To keep it, write this in the bot's class: {best}"
+            step = "write this in the bot's class" if self.is_python else "make this the default in its code"
+            advice = f"To keep it, {step}: {best}"
         else:
             advice = f"Keep the bot as it is: the best of the search ({best}) is not shown to be better."
         return f"{super().table()}\n{advice}"
@@ -103,9 +106,8 @@ class TuningRun:
         self._in_process, self._workers = in_process, checked_workers(workers, in_process)
         self._bot, *self._against = find_bots([bot, *against])
         self._opponents = Opponents([each.name for each in self._against], self._rules)
-        with redirect_stdout(sys.stderr), loaded_here(self._bot) as bot_class:
-            self._parameters = read_parameters(parameters, bot_class)
-            self._defaults = defaults_of(bot_class)
+        settings = settings_of(self._bot, clock.start)
+        self._parameters, self._defaults = read_parameters(parameters, settings), settings.defaults
         self._data = data_folder(data).absolute()  # a bot in this process may change folder
         self._path = self._data / "tuning" / f"{self._identity(seed)}.json"
         self._saved = _Saved(draw_seed() if seed is None else seed)
@@ -154,7 +156,8 @@ class TuningRun:
 
     def results(self) -> Tuning:
         comparison = self._comparison.results()
-        return Tuning(**vars(replace(comparison, faults=comparison.faults or self._faults)), best=self._best)
+        comparison = replace(comparison, faults=comparison.faults or self._faults)
+        return Tuning(**vars(comparison), best=self._best, is_python=self._bot.is_python)
 
     def _identity(self, seed: str | None) -> str:
         """The same for two searches only if their games would be. A notebook's class may have no source."""

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from pitch_arena.authoring.tune_settings import Settings
 from pitch_arena.errors import UsageError
-from pitch_sdk import Bot
-from pitch_sdk.client.settings import BadSetting, Value, default_of, typed
+from pitch_sdk.client.settings import BadSetting, Value
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -65,7 +65,7 @@ class Choices:
 Parameter = Range | Choices
 
 
-def read_parameters(given: ParametersArgument, bot_class: type[Bot]) -> list[Parameter]:
+def read_parameters(given: ParametersArgument, settings: Settings) -> list[Parameter]:
     pairs: list[tuple[str, Values]]
     if isinstance(given, Mapping):
         pairs = list(given.items())
@@ -78,13 +78,14 @@ def read_parameters(given: ParametersArgument, bot_class: type[Bot]) -> list[Par
         if (name := name.strip()) in parameters:
             raise UsageError(f"{name} is tuned twice: give it once")
         try:
-            parameters[name] = _parameter(name, values, default_of(bot_class, name))
+            parameters[name] = _parameter(name, values, settings)
         except BadSetting as error:
             raise UsageError(str(error)) from None
     return list(parameters.values())
 
 
-def _parameter(name: str, values: Values, default: Value) -> Parameter:
+def _parameter(name: str, values: Values, settings: Settings) -> Parameter:
+    default = settings.default_of(name)
     is_number = not isinstance(default, str | bool)
     if isinstance(values, str):
         is_range = is_number and ":" in values
@@ -97,7 +98,7 @@ def _parameter(name: str, values: Values, default: Value) -> Parameter:
     if len(set(words)) < 2 or (is_range and len(words) > 2):
         forms = _FORMS if is_number else f"write choices, as in {name}={default},OTHER"
         raise UsageError(f"{name} cannot be tuned over {values!r}: {forms}")
-    read = [typed(name, word, default) for word in words]
+    read = [settings.read(name, word, default) for word in words]
     if not is_range:
         return Choices(name, tuple(dict.fromkeys(read)))
     low, high = [end for end in read if not isinstance(end, str)]

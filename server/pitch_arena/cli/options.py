@@ -34,7 +34,7 @@ class Format(StrEnum):
 BOT_HELP = (
     "A house bot's name, a source file, file.py:Class, a bot's folder or zip, stdio:COMMAND or cmd:COMMAND. "
     "git:REVISION:PATH is a bot as it was in a commit. "
-    "NAME=BOT sets its name, and BOT:nerve=0.5 a class attribute."
+    "NAME=BOT sets its name, and BOT:nerve=0.5 changes a setting."
 )
 
 RulesOption = Annotated[

@@ -38,10 +38,7 @@ class Launcher:
 
     def fork_server_for(self, spec: BotSpec) -> ForkServer | None:
         """None for a bot that starts afresh. The first call starts the server, so it pays to call early."""
-        runs_the_sdk = spec.kind != "command" and (
-            spec.kind == "stdio" or spec.is_python or spec.language.protocol == "lines"
-        )
-        if not FORKS_SAFELY or spec.sandbox or not runs_the_sdk:
+        if not FORKS_SAFELY or spec.sandbox or not (spec.is_python or spec.speaks_lines):
             return None
         if self._fork_server and not self._fork_server.is_running:
             self._fork_server.close()
@@ -63,6 +60,15 @@ class Launcher:
             return await asyncio.shield(asyncio.wrap_future(self._programs.of(spec)))
         except OSError as error:
             raise ArenaError(f"cannot prepare the files of {spec.name}: {error}") from None
+
+    def bare_command(self, spec: BotSpec) -> tuple[list[str], Path | None]:
+        """What runs a program with no bridge, and in which folder. It waits for a build, which may fail."""
+        if spec.kind == "stdio":
+            return _given_command(spec), None
+        program = self._programs.of(spec).result()
+        built = program.built or Path()
+        words = program.toolchain.run_command(str(program.main), built, USUAL_MEMORY_MB, program.package)
+        return words, _working_folder(spec, program)
 
     def discard(self, spec: BotSpec) -> None:
         self._programs.discard(spec)
@@ -93,7 +99,7 @@ class Launcher:
             await process.start([*_FAIL_WITH, str(failure).replace("\0", "")], environment)
             return
         if program is None:
-            command, folder = _given_command(spec), None
+            command, folder = _bridged(spec, _given_command(spec)), None
         elif spec.sandbox:
             await _start_in_sandbox(process, spec, program, address)
             return
@@ -138,13 +144,16 @@ def _command(spec: BotSpec, program: Program, main: str, built: Path, memory_mb:
     words = program.toolchain.run_command(main, built, memory_mb, program.package)
     if spec.language.is_python:
         return [*words, spec.class_name, *spec.settings]
-    return [*_BRIDGE, *words] if spec.language.protocol == "lines" else words
+    return _bridged(spec, words)
 
 
 def _given_command(spec: BotSpec) -> list[str]:
     program, *arguments = split_command(spec.target)
-    words = [shutil.which(program) or program, *arguments]  # only so does Windows find npm.cmd from npm
-    return [*_BRIDGE, *words] if spec.kind == "stdio" else words
+    return [shutil.which(program) or program, *arguments]  # only so does Windows find npm.cmd from npm
+
+
+def _bridged(spec: BotSpec, words: list[str]) -> list[str]:
+    return [*_BRIDGE, *[f"--set={each}" for each in spec.settings], *words] if spec.speaks_lines else words
 
 
 def _working_folder(spec: BotSpec, program: Program) -> Path | None:

@@ -59,7 +59,7 @@ class BotSpec:
     language: Language = field(default_factory=python_language, repr=False)
     """That of a file, a folder or a zip."""
     settings: tuple[str, ...] = ()
-    """Class attributes to change, each as `name=value`."""
+    """Each as `name=value`."""
     commit: str = ""
     """The `git:COMMIT:PATH` that the target is a passing copy of."""
 
@@ -67,6 +67,11 @@ class BotSpec:
     def is_python(self) -> bool:
         """Whether it can be loaded into this process."""
         return self.kind not in _PREFIXES and self.language.is_python
+
+    @property
+    def speaks_lines(self) -> bool:
+        """Whether it plays through the bridge."""
+        return self.kind == "stdio" if self.kind in _PREFIXES else self.language.protocol == "lines"
 
     @property
     def has_main_at_top(self) -> bool:
@@ -79,6 +84,8 @@ class BotSpec:
             bot = next(name for name, target in _house().items() if target == self.target)
         else:
             bot = self.commit or _PREFIXES.get(self.kind, "") + self.target
+        if self.kind == "stdio" and self.settings:
+            bot += " "
         return ":".join(filter(None, [bot, self.class_name, *self.settings]))
 
     def named_with_settings(self) -> BotSpec:
@@ -123,7 +130,7 @@ def find_bot(argument: BotArgument) -> BotSpec:
     if text.startswith("cmd:"):
         return _command("command", text.removeprefix("cmd:"))
     if text.startswith("stdio:"):
-        return _command("stdio", text.removeprefix("stdio:"))
+        return _stdio(text.removeprefix("stdio:"))
     if text.startswith("git:") and not _exists(text):
         return _in_a_commit(text)
     bot, settings = split_settings(text)
@@ -155,13 +162,13 @@ def refuse_settings(argument: str) -> None:
     if settings:
         raise UsageError(
             f"an upload holds only files, so {' and '.join(settings)} would be lost: "
-            f"write that in the class, and name just {bot}"
+            f"write that in the code, and name just {bot}"
         )
 
 
 def _with_settings(spec: BotSpec, settings: tuple[str, ...]) -> BotSpec:
-    if not spec.is_python:
-        raise UsageError(f"only a Python bot has settings: leave {settings[0]} off {spec.name}")
+    if not (spec.is_python or spec.speaks_lines):
+        raise UsageError(f"a program that speaks gRPC has no settings: leave {settings[0]} off {spec.name}")
     for name, times in Counter(setting.partition("=")[0] for setting in settings).items():
         if times > 1:
             raise UsageError(f"{name} is set {times} times for {spec.name}: give it once")
@@ -218,6 +225,15 @@ def _language_in(path: Path) -> Language:
         return find(path).main.language
     except ArchiveError as error:
         raise (UsageError if path.is_dir() else ArchiveError)(f"{path}: {error}") from None
+
+
+def _stdio(line: str) -> BotSpec:
+    """Settings follow a space or a file's name, as an argument such as `-Xlog:gc=debug` is the program's."""
+    before, space, last = line.rpartition(" ")
+    word, settings = split_settings(last)
+    if settings and (not word or _exists(word) or shutil.which(word)):
+        return _with_settings(_command("stdio", (before + space + word).rstrip()), settings)
+    return _command("stdio", line)
 
 
 def _command(kind: Literal["command", "stdio"], line: str) -> BotSpec:

@@ -35,6 +35,9 @@ _ID, _HAND, _BIDS = _tag(Turn.ID_FIELD_NUMBER, 1), _tag(Turn.HAND_FIELD_NUMBER),
 _PLAYED, _PLAYED_BY = _tag(Turn.PLAYED_FIELD_NUMBER), _tag(Turn.PLAYED_BY_FIELD_NUMBER)
 _WINNERS = _tag(Turn.TRICK_WINNERS_FIELD_NUMBER)
 _LEGAL_BIDS, _LEGAL_CARDS = _tag(Turn.LEGAL_BIDS_FIELD_NUMBER), _tag(Turn.LEGAL_CARDS_FIELD_NUMBER)
+_OVER_BIDS, _OVER_PLAYED = _tag(HandOver.BIDS_FIELD_NUMBER), _tag(HandOver.PLAYED_FIELD_NUMBER)
+_OVER_PLAYED_BY, _OVER_POINTS = _tag(HandOver.PLAYED_BY_FIELD_NUMBER), _tag(HandOver.POINTS_FIELD_NUMBER)
+_OVER_WINNERS = _tag(HandOver.TRICK_WINNERS_FIELD_NUMBER)
 _pack_id = Struct("<BQ").pack
 _ID_SIZE = len(_pack_id(_ID, 0))
 _TURN_OF_SIZE = [_field_prefix(Turns.TURNS_FIELD_NUMBER, size + _ID_SIZE) for size in range(400)]
@@ -58,7 +61,7 @@ def encode_game_over(seat: Seat, with_results: bool) -> bytes:
     game, ranks = seat.table.game, seat.table.ranks
     turn = Turn(handle=seat.handle).SerializeToString() + _encode_result(game.scores if ranks else (), ranks)
     if with_results and ranks and not seat.forfeited:
-        turn += Turn(hand_over=_hand_over(game.history[-1])).SerializeToString()
+        turn += _encode_hand_over(game.history[-1])
     return turn
 
 
@@ -104,7 +107,7 @@ def _begin_hand(seat: Seat, with_results: bool) -> bytes:
         seat.identity = Turn(handle=seat.handle, seed=seat.seed, seat=seat.number).SerializeToString()
     seat.header = seat.identity + _encode_dealer_and_scores(game.hand.dealer, game.scores)
     if with_results and game.history:
-        return seat.header + Turn(hand_over=_hand_over(game.history[-1])).SerializeToString()
+        return seat.header + _encode_hand_over(game.history[-1])
     return seat.header
 
 
@@ -118,14 +121,16 @@ def _encode_result(scores: tuple[int, ...], ranks: tuple[int, ...]) -> bytes:
     return Turn(game_over=GameOver(scores=scores, ranks=ranks)).SerializeToString()
 
 
-def _hand_over(scored: ScoredHand) -> HandOver:
+def _encode_hand_over(scored: ScoredHand) -> bytes:
     hand = scored.hand
-    return HandOver(
-        dealer=hand.dealer,
-        bids=hand.bids,
-        played=hand.played,
-        played_by=hand.played_by,
-        trick_winners=hand.winners,
-        points=bytes(scored.points_by_seat()),
-        scores=scored.scores,
-    )
+    pack = _packer(len(hand.bids), len(hand.played), len(hand.played), len(hand.winners), len(scored.scores))
+    over = _encode_scores_after(hand.dealer, scored.scores) + pack(
+        _OVER_BIDS, hand.bids, _OVER_PLAYED, hand.played, _OVER_PLAYED_BY, hand.played_by,
+        _OVER_WINNERS, hand.winners, _OVER_POINTS, bytes(scored.points_by_seat()),
+    )  # fmt: skip
+    return _field_prefix(Turn.HAND_OVER_FIELD_NUMBER, len(over)) + over
+
+
+@lru_cache(maxsize=1 << 13)
+def _encode_scores_after(dealer: int, scores: tuple[int, ...]) -> bytes:
+    return HandOver(dealer=dealer, scores=scores).SerializeToString()

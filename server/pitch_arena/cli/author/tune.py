@@ -17,13 +17,13 @@ from pitch_arena.text import counted
 
 
 def tune(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="A Python bot.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A bot that has settings, in any language.")],
     parameters: Annotated[
         list[str] | None,
         typer.Option(
             "--param",
             metavar="NAME=LOW:HIGH|A,B",
-            help="A class attribute, and its range or choices. Repeat it.",
+            help="A setting, and its range or choices. Repeat it.",
         ),
     ] = None,
     against: options.AgainstOption = None,
