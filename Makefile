@@ -44,6 +44,7 @@ bench: .venv/.installed-for-tests .venv-peers/.installed .venv-release/.installe
 	@$(COMPILE)
 	$(BIN)/python benchmarks/speed.py --peers .venv-peers/bin/python
 	$(BIN)/python benchmarks/speed.py --release .venv-release
+	$(BIN)/python benchmarks/simulator.py --peers .venv-peers/bin/python
 
 soak: .venv/.installed-for-tests
 	@$(COMPILE)

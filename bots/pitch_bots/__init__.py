@@ -1,1 +1,1 @@
-"""The house bots, written on the public SDK alone."""
+"""The house bots, written on the SDK alone."""

@@ -30,10 +30,12 @@ def numbered_deals(players: int, seeds: Array, numbers: Array) -> Array:
     Each game needs a stream of its own, which numpy's generators cannot give in one call. This is SplitMix64.
     """
     bits = (seeds + numbers.astype(np.uint64) * _NEXT_DEAL)[:, None] + _DRAWS
+    spare = np.empty_like(bits)  # fresh memory for each large array costs more than the sums do
     for shift, factor in _ROUNDS:
-        bits ^= bits >> shift
+        bits ^= np.right_shift(bits, shift, spare)
         bits *= factor
-    bits ^= bits >> _LAST_SHIFT
+    bits ^= np.right_shift(bits, _LAST_SHIFT, spare)
+    del spare
     cards = _in_order_of(bits.view(np.uint32), _CARDS, players * HAND_SIZE)
     return np.asarray(cards.reshape(players, HAND_SIZE, len(seeds)).sum(axis=1))
 
@@ -95,4 +97,6 @@ def _in_order_of(keys: Array, cards: Array, count: int) -> Array:
     keys &= ~_CARD_BITS
     keys |= cards
     keys.sort(axis=1)
-    return np.asarray(ONE << (keys[:, :count] & _CARD_BITS).T.astype(np.int64, order="C"))
+    first = keys[:, :count].T.astype(np.int64, order="C")
+    first &= _CARD_BITS
+    return np.asarray(np.left_shift(ONE, first, first))

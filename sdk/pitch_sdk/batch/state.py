@@ -139,10 +139,11 @@ class State:
     def taken(self, games: Array) -> Array:
         """The cards of the finished tricks, by the seat that took them."""
         players = self.rules.players
-        cards = ONE << self.log[players:-1].take(games, axis=1).astype(np.int64)
-        tricks = cards.reshape(HAND_SIZE, players, -1).sum(axis=1)
-        takes = self._takers.take(games, axis=1) == _SEATS[:players, None]
-        return np.asarray((takes.astype(np.int64) * tricks).sum(axis=1))
+        cards = self.log[players:-1].take(games, axis=1).astype(np.int64)
+        tricks = np.left_shift(ONE, cards, cards).reshape(HAND_SIZE, players, -1).sum(axis=1)
+        del cards
+        takes = (self._takers.take(games, axis=1) == _SEATS[:players, None]).astype(np.int64)
+        return np.asarray(np.multiply(takes, tricks, takes).sum(axis=1))
 
     @property
     def _takers(self) -> Array:
