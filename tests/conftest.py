@@ -30,6 +30,13 @@ def own_home(tmp_path_factory):
     os.environ.update(XDG_CACHE_HOME=str(home / "cache"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_setup():
+    from support.shared_setup import share_setup  # after the asserts are set to be rewritten
+
+    share_setup()
+
+
 @pytest.fixture(autouse=True)
 def data(tmp_path, monkeypatch):
     monkeypatch.setenv("PITCH_DATA", str(tmp_path / "data"))
