@@ -1,6 +1,7 @@
 """Write a bot for Auction Pitch: extend `Bot`, read the `View`, return a move.
 
-The names in `__all__`, `pitch_sdk.testing`, `pitch_sdk.env` and `pitch_sdk.batch` are public, and kept working.
+The names in `__all__`, `pitch_sdk.testing`, `pitch_sdk.env` and `pitch_sdk.batch` are public
+and are kept working.
 """
 
 from pitch_sdk.advisor import Advisor
