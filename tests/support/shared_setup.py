@@ -7,12 +7,13 @@ from functools import cache, lru_cache
 from unittest import mock
 
 import typer.main
-from sqlalchemy import create_engine
+from sqlalchemy import create_engine, event
 
 from pitch_arena import cli
 from pitch_arena.store import database, revisions
 
 _migrate, _build_app = revisions.migrate, cli.build_app
+_postgres_changes = {}
 
 
 def share_setup():
@@ -29,16 +30,33 @@ _app_of = cache(_build_app)
 
 
 def _migrate_new_stores_once(db, revision=revisions.LATEST):
-    if db.dialect.name == "sqlite" and revision == revisions.LATEST and not revisions.revision_of(db):
-        for statement in _new_store():
-            db.exec_driver_sql(statement)
-    else:
+    if revisions.revision_of(db):
         _migrate(db, revision)
+    elif db.dialect.name == "sqlite":
+        for statement in _new_store(revision):
+            db.exec_driver_sql(statement)
+    elif revision in _postgres_changes:
+        for change in _postgres_changes[revision]:
+            db.exec_driver_sql(*change)
+    else:
+        _postgres_changes[revision] = _changes_by_migrating(db, revision)
+
+
+def _changes_by_migrating(db, revision):
+    sent = []
+
+    def note(_db, _cursor, statement, parameters, *_):
+        sent.append((statement, parameters))
+
+    event.listen(db, "before_cursor_execute", note)
+    _migrate(db, revision)
+    event.remove(db, "before_cursor_execute", note)
+    return [each for each in sent if not each[0].lstrip().startswith("SELECT")]
 
 
 @cache
-def _new_store():
+def _new_store(revision):
     """The statements that make what the migrations make."""
     with create_engine("sqlite://").begin() as db:
-        _migrate(db)
+        _migrate(db, revision)
         return list(db.connection.driver_connection.iterdump())[1:-1]  # without BEGIN and COMMIT
