@@ -5,29 +5,32 @@ import numpy as np
 from pitch_sdk import ACE, JACK, TEN, Bot
 from pitch_sdk.batch import GAME_VALUES, NONE, RANKS, SUITS, Games, to_action
 
-IN_SUIT = np.arange(4)[:, None] == SUITS  # these four tables have a row for each trump, and a column a card
+IN_SUIT = np.arange(4)[:, None] == SUITS  # these tables have a row for each trump, and a column a card
 # About how many points a card lets its holder bid. The list goes by rank.
 WORTH = (
     IN_SUIT * np.float32([0, 0, 0.6, 0.5, 0.45, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 1.15, 0.85, 0.9, 1.2])[RANKS]
 )
 # About how many points it brings whoever takes it: towards Game, as Jack, and as Low.
 PRIZE = GAME_VALUES / 30 + IN_SUIT * ((RANKS == JACK) + 0.3 ** (RANKS - 2.0))
-# About how many points it is worth to keep it for a later trick.
-POWER = RANKS / 250 + IN_SUIT * 0.2
+# About how many points it costs to throw it away.
+COST = 0.6 * PRIZE + RANKS / 250 + IN_SUIT * 0.2
 FIRST_LEAD = np.where((RANKS == JACK) | (RANKS == TEN), 1, RANKS)  # high, but not a card that could be lost
 NERVE = 0.8  # what a player adds to a suit's worth before rounding it down to a bid
+
+# The chance that one player beats a card: less for a trump, and least where a plain suit was led.
+HIGHER = (ACE - RANKS) / 18
+RISK = np.where(IN_SUIT[:, None], [HIGHER, 0.3 * HIGHER], 0.375 + 0.6 * HIGHER)
+SURVIVES = (1 - RISK[:, :, None]) ** np.arange(7)[:, None]  # by trump, plain lead, players to come and card
 
 
 def rule_of_thumb(games):
     """A quick move for each game, from only what the seat to move can see."""
     cards, trick, trump, led = games.choices, games.trick, games.trump[:, None], games.led[:, None]
-    # The chance that one later player beats each card, and so that the card takes the trick.
-    higher, is_trumping = (ACE - RANKS[cards]) / 18, (led != NONE) & (led != trump)
-    risk = np.where(SUITS[cards] == trump, np.where(is_trumping, 0.3, 1) * higher, 0.375 + 0.6 * higher)
     later = (trick == 0).sum(axis=1, keepdims=True) - 1
-    takes = games.would_win(cards) * (1 - risk) ** later
+    is_plain_lead = ((led != NONE) & (led != trump)).astype(int)
+    takes = games.would_win(cards) * SURVIVES[trump, is_plain_lead, later, cards]
     own, others = PRIZE[trump, cards], PRIZE[trump, trick].sum(axis=1, keepdims=True) + 0.1 * later
-    merit = takes * (own + others) - (1 - takes) * 0.6 * own - POWER[trump, cards]
+    merit = takes * (1.6 * own + others) - COST[trump, cards]
     moves = cards[np.arange(len(games)), merit.argmax(axis=1)]
 
     if (has_no_trump := (trump[:, 0] == NONE) & ~games.is_over).any():
@@ -42,7 +45,7 @@ def rule_of_thumb(games):
 
 def likely_deals(view, count, rng):
     """Guess many deals, and keep mostly those in which the others would have bid and pitched as they did."""
-    games = Games.sampled(view, 8 * count, rng, one_hand=True)
+    games = Games.sampled(view, 6 * count, rng, one_hand=True)
     plays = [play for trick in view.tricks for play in trick.plays] + list(view.trick)
     misfit, high_bid = np.zeros(len(games)), 0
     for seat, bid in view.bids:
@@ -60,7 +63,7 @@ def likely_deals(view, count, rng):
 
 
 class Search(Bot):
-    samples = 200
+    samples = 128
     """How many deals each move is tried on. More are stronger, and slower."""
 
     def bid(self, view):
@@ -76,7 +79,7 @@ class Search(Bot):
         games = likely_deals(view, self.samples, rng).repeat(len(moves))
         games.step(np.repeat([to_action(move) for move in moves], self.samples))
         while not games.is_over.all():
-            games.step(rule_of_thumb(games))
+            games.step(games.choices[:, 0] if games.is_forced.all() else rule_of_thumb(games))
         # A rough chance of winning the game, from the scores after this hand.
         scores = games.scores
         odds = np.exp((scores - scores.max(axis=1, keepdims=True)) / 2 + 10 * games.winners)
