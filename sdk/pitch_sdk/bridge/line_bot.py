@@ -37,11 +37,12 @@ class LineBot:
         """Yield answers as soon as they are due to be sent."""
         self._program.check_running()  # an exit between batches is no game's fault
         began = self._heard_at = perf_counter()
+        has_read_all = not self._open and not self._may_be_at_game_over
         # A stream that broke may have left turns open, which the referee sends again.
         text, self._open, self._are_bids, endings = lines.turn_lines(turns, self._seats)
         # Endings come last, so that a crash in one is not taken for a crash in the move after it.
         ending_text = "".join(map(self._ending_lines, endings))
-        self._program.send(self._rules_line_if_new(turns) + text + ending_text)
+        self._program.send(self._rules_line_if_new(turns) + text + ending_text, has_read_all)
         if self._watcher.ident is None:
             self._watcher.start()
 

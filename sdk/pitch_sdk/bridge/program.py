@@ -1,6 +1,7 @@
 """The bot's own program, as a child process at the end of two pipes."""
 
 import errno
+import io
 import os
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ from queue import SimpleQueue
 
 GREETING = b"hello version=1\n"
 LONGEST_LINE = 4096
+_SMALLEST_PIPE = 4096
 _READ_SIZE = 1 << 16
 SECONDS_BEFORE_HINT = 1
 
@@ -44,7 +46,7 @@ def found(command: list[str]) -> list[str]:
 class Program:
     def __init__(self, command: list[str], settings_line: bytes) -> None:
         self._their_input, our_end = os.pipe()
-        self._input = os.fdopen(our_end, "wb")
+        self._input = io.FileIO(our_end, "w")
         self._send_now(GREETING + settings_line)
         self._process = subprocess.Popen(found(command), stdin=self._their_input, stdout=subprocess.PIPE)
         assert self._process.stdout
@@ -74,8 +76,12 @@ class Program:
         if self._process.poll() is not None:
             raise ProgramEnded
 
-    def send(self, lines: str) -> None:
-        self._unsent.put(lines.encode())
+    def send(self, lines: str, has_read_all: bool) -> None:
+        if has_read_all and len(lines) <= _SMALLEST_PIPE:  # it cannot block, so the thread need not wake
+            with suppress(OSError, ValueError):  # the program has ended, and the thread may have closed this
+                self._send_now(lines.encode())
+        else:
+            self._unsent.put(lines.encode())
 
     def read(self) -> bytes:
         """Wait for it to print, and give all the whole lines that have come."""
@@ -119,8 +125,8 @@ class Program:
                 self._send_now(lines)
 
     def _send_now(self, lines: bytes) -> None:
-        self._input.write(lines)
-        self._input.flush()
+        while lines:
+            lines = lines[os.write(self._input.fileno(), lines) :]
 
 
 def _whole_lines(output: int) -> Iterator[bytes]:

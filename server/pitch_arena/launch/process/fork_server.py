@@ -15,6 +15,8 @@ import socket
 import sys
 from contextlib import suppress
 
+assert sys.platform == "linux"
+
 _PRELOADED = "pitch_sdk.client.program", "grpc._channel"
 _LONGEST_ORDER = 1 << 20
 
@@ -27,7 +29,6 @@ def _serve(orders: socket.socket) -> Order | None:
 
     An order comes with two pipes: one for the bot's output, and one for its pid and then its exit status.
     """
-    assert sys.platform == "linux"
     reports: dict[int, int] = {}
     woken, wake = os.pipe2(os.O_NONBLOCK)
     signal.set_wakeup_fd(wake)
@@ -47,7 +48,7 @@ def _serve(orders: socket.socket) -> Order | None:
         try:
             pid = os.fork()
         except OSError as error:  # the other bots play on
-            os.write(report, b"errno=%d " % error.errno)
+            os.write(report, b"errno=%d " % (error.errno or 0))
             os.close(report)
             os.close(output)
             continue
