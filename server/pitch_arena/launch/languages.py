@@ -23,7 +23,7 @@ _Word = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00]+\Z")]
 
 
 class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True, cache_hash=True):
-    """One entry of the table. docs/languages.md describes the fields."""
+    """One entry of the table. The top of languages.toml describes the fields."""
 
     main: Annotated[str, msgspec.Meta(pattern=r"\A\w[\w-]*\.\w+\Z")]
     run: Annotated[tuple[_Word, ...], msgspec.Meta(min_length=1)]
