@@ -4,6 +4,7 @@ With --entries: how long `pitch competition similar` takes for a class, beside o
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from pitch_arena.hosting.similarity.copies import HELD_FROM, house_play_in, like
 from pitch_arena.hosting.similarity.given import manuals_example
 from pitch_arena.hosting.similarity.samples import GAMES
 from pitch_arena.launch.packaging.archive import pack
-from pitch_arena.launch.packaging.starters import example_files, write_new_folder, write_starter
+from pitch_arena.launch.packaging.starters import write_starter
 from pitch_arena.records.reading import read_records
 from pitch_arena.store.database import Store
 from support.copies import hidden_copy
@@ -76,9 +77,9 @@ def honest_bots(folder: Path, learned: Path | None) -> dict[str, Path]:
         bots[title] = folder / f"honest{number}.py"
         bots[title].write_text(source, "utf-8")
     if not learned:
-        write_new_folder(learned := folder / "imitator", example_files("imitator"))
+        learned = shutil.copytree(ROOT / "benchmarks" / "imitator", folder / "imitator")
         subprocess.run([sys.executable, learned / "train.py"], check=True, capture_output=True)
-    return bots | {"the example imitator": learned}
+    return bots | {"a network that imitates steady": learned}
 
 
 def judge(folder: Path, title: str, bot: Path, trials: int) -> None:
@@ -104,7 +105,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entries", type=int)
     parser.add_argument("--trials", type=int, default=6)
-    parser.add_argument("--learned", type=Path, help="the example `imitator`, if you have trained it")
+    parser.add_argument("--learned", type=Path, help="benchmarks/imitator, if you have trained it")
     options = parser.parse_args()
     if options.entries:
         time_class(options.entries)

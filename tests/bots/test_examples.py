@@ -1,7 +1,6 @@
 """The examples that `pitch new --example` copies work as the manual says."""
 
 import os
-import re
 import runpy
 import subprocess
 import sys
@@ -91,10 +90,3 @@ def test_a_few_rounds_of_self_play_give_a_bot_that_wins_some_games_and_plays_hos
     server.entrant(cup).run("submit", tmp_path / "learner")
     server.await_games(cup, "learner")
     assert server.rows(cup)["learner"]["faults"] == 0
-
-
-@pytest.mark.slow
-def test_a_small_run_of_the_imitator_learns_and_passes_its_check(tmp_path):
-    first, *_, last = map(int, re.findall(r"(\d+)% of moves", train(tmp_path / "imitator", "100")))
-    assert last >= first + 10
-    assert "imitator passed" in pitch("check", tmp_path / "imitator", "--rules", "auction").stdout

@@ -19,7 +19,7 @@ STARTERS = {
 }
 """Each language's files. The first is the one that its author edits."""
 
-EXAMPLES = ("search", "learner", "imitator")
+EXAMPLES = ("search", "learner")
 """The stronger Python bots that the manual explains."""
 
 _TAKEN = {"Bot", "Card", "Suit", "View", "PASS", "KING", "ACE"}
