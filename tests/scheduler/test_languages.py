@@ -42,7 +42,7 @@ def server(tmp_path_factory):
 
 def languages_on_page(server, competition):
     with urllib.request.urlopen(f"{server.pages}/c/{competition}") as page:
-        return page.read().decode().partition('<p id="languages">')[2].partition("</p>")[0]
+        return page.read().decode().partition('<span id="languages">')[2].partition("</span>")[0]
 
 
 def scratch_folder(server):
