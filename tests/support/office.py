@@ -1,7 +1,9 @@
 """LibreOffice, as the spreadsheet that a teacher opens our files in."""
 
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +11,8 @@ needs_office = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffi
 
 
 def office(folder, *arguments):
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    # One for the whole run, as making it takes longer than converting a file.
+    profile = f"-env:UserInstallation={Path(os.environ['XDG_CONFIG_HOME'], 'office').as_uri()}"
     subprocess.run(
         ["soffice", "--headless", profile, *arguments], cwd=folder, check=True, capture_output=True
     )
