@@ -24,7 +24,7 @@ from pitch_arena.scheduler.scoring import AppealJob, GradingJob, PracticeJob, Sa
 from pitch_arena.scheduler.tries import ReviewJob, TryJob
 from pitch_arena.store import signals
 from pitch_arena.store.competitions import Competition, Phase, list_competitions
-from pitch_arena.store.standings import current_standings
+from pitch_arena.store.standings import current_standings, outdated_stages
 
 _POLL_SECONDS = 0.25
 _LAG_SAMPLE_SECONDS, _IDLE_LAG_SAMPLE_SECONDS = 0.1, 1.0
@@ -127,15 +127,18 @@ class Scheduler:
         await self._queue.catch_up()
         await self._catch_up_erasure()
         hosted = await self._store.read(list_competitions, "hosted")
+        outdated = await self._store.read(outdated_stages)  # so that past rounds cost next to nothing
         for competition in hosted:
-            if competition.deciding_stage == "final":  # a strike changes the ladder's ratings too
+            # A strike changes the ladder's ratings too.
+            if competition.deciding_stage == "final" and (competition.id, "ladder") in outdated:
                 await self._store.retrying(
                     partial(current_standings, self._store.sync, competition, "ladder")
                 )
             if competition.state is Phase.CLOSED:
                 if (run := self.running.pop(competition.id, None)) and run.final:
                     run.final.cancel()
-                await self._store.standings(competition, exact=True)  # a bot may have been struck out
+                if (competition.id, "final") in outdated:  # a bot may have been struck out
+                    await self._store.standings(competition, exact=True)
             elif not self._only or self._only.id == competition.id:
                 run = self.running.setdefault(competition.id, RunningCompetition(self._runner, competition))
                 await run.catch_up(competition)

@@ -131,6 +131,16 @@ def cached_standings(db: Connection, competition: Competition, stage: Stage) -> 
     return Cached(replace(_from_stored(row.standings), rules=competition.rules), row.changes == changes)
 
 
+def outdated_stages(db: Connection) -> set[tuple[int, Stage]]:
+    """Those whose stored standings are not current, each with its competition's id."""
+    stages = stage_totals.c
+    is_current = select(ratings.c.changes).filter_by(
+        competition_id=stages.competition_id, stage=stages.stage, changes=stages.changes
+    )
+    query = select(stages.competition_id, stages.stage).where(~is_current.exists())
+    return {(row.competition_id, row.stage) for row in db.execute(query)}
+
+
 def rating_history(db: Connection, competition: Competition, stage: Stage) -> list[Snapshot]:
     """Oldest first."""
     query = select(snapshots).where(in_stage(snapshots, competition, stage)).order_by(snapshots.c.games)
