@@ -1,4 +1,8 @@
+import gc
 import os
+import sys
+from contextlib import nullcontext
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -44,6 +48,13 @@ def data(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def short(tmp_path_factory):
+    """A command's options for games of two hands."""
+    (rules := tmp_path_factory.mktemp("rules") / "short.toml").write_text("max_hands = 2")
+    return "--rules", rules
+
+
+@pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
     with new_server(tmp_path_factory) as running:
         yield running
@@ -53,10 +64,11 @@ def shared_server(tmp_path_factory):
 def server(request, tmp_path_factory):
     """Shared by a file's tests, which each make their own competition.
 
-    Files that are marked `shared_server` share one with each other too. They must not stop it, import a
-    roster, choose an account's name, or count on what the whole server holds.
+    Files that are marked `shared_server` share one with each other too. They must not stop it, take a
+    name that another file might, or count on what the whole server holds. With `quick_only=True`, a file
+    shares only in a run that leaves its slow tests out.
     """
-    if request.node.get_closest_marker("shared_server"):
+    if shares_its_server(request):
         context = request.getfixturevalue("shared_server").lent()
     else:
         context = new_server(tmp_path_factory)
@@ -64,11 +76,37 @@ def server(request, tmp_path_factory):
         yield running
 
 
+@pytest.fixture(autouse=True)
+def own_competitions(request):
+    """On the shared server, those that a test opens end with it."""
+    is_shared = "server" in request.fixturenames and shares_its_server(request)
+    with request.getfixturevalue("server").closing_new_competitions() if is_shared else nullcontext():
+        yield
+
+
+def shares_its_server(request):
+    marker = request.node.get_closest_marker("shared_server")
+    slow_files = (item.path for item in request.session.items if item.get_closest_marker("slow"))
+    return marker and not (marker.kwargs.get("quick_only") and request.path in slow_files)
+
+
 def new_server(tmp_path_factory):
     from support.servers import Server, needs_sandbox  # after the asserts are set to be rewritten
 
     needs_sandbox()
     return Server(tmp_path_factory.mktemp("server"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Every worker imports every file, so their rewritten asserts are kept, and no garbage is looked for."""
+    gc.disable()
+    try:
+        with mock.patch.object(sys, "dont_write_bytecode", False):
+            return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses

@@ -11,6 +11,8 @@ import pytest
 
 from pitch_arena.launch.languages import built_in_languages
 from pitch_arena.launch.sandbox.self_test import sandbox_problem
+from pitch_arena.store.competitions import Phase, change_competition, list_competitions
+from pitch_arena.store.database import Store
 from support.commands import pitch, start_pitch, wait_until
 from support.postgres import free_port
 
@@ -41,7 +43,7 @@ class Server:
         self.rules = folder / "short.toml"
         self.rules.write_text("target = 3\nmax_hands = 3")
         self.first = self.competition("--games", 1)
-        self._log_start = 0
+        self._log_start, self._tokens = 0, {}
 
     def __enter__(self):
         ports = "--port", self.port, "--web-port", self.web_port
@@ -60,10 +62,22 @@ class Server:
     def lent(self):
         """For one file's tests, which get a first competition and a log of their own."""
         self._log_start += len(self.log())
-        self.first = self.competition("--games", 1)
-        yield self
+        with self.closing_new_competitions():
+            self.first = self.competition("--games", 1)
+            yield self
         assert self.process.poll() is None, self.log()
         assert "Traceback" not in self.log(), self.log()
+
+    @contextmanager
+    def closing_new_competitions(self):
+        """An open one would go on playing, and be read again at every change that a later test makes."""
+        with Store.open(self.data) as store, store.reading() as db:
+            earlier = {each.id for each in list_competitions(db, "hosted")}
+        yield
+        with Store.open(self.data) as store, store.writing() as db:
+            for each in list_competitions(db, "hosted"):
+                if each.id not in earlier and each.state is Phase.OPEN:
+                    change_competition(db, each, state=Phase.CLOSED)
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
@@ -96,7 +110,13 @@ class Server:
 
     def entrant(self, competition, name=None):
         name = name or f"user{next(_numbers)}"
-        return Entrant(self, competition, self.organise("user", "add", name).stdout.strip(), name)
+        return Entrant(self, competition, self.token_of(name), name)
+
+    def token_of(self, name, *role):
+        """The account is made at the first call."""
+        if name not in self._tokens:
+            self._tokens[name] = self.organise("user", "add", name, *role).stdout.strip()
+        return self._tokens[name]
 
     def rows(self, competition):
         return {row["name"]: row for row in self.ask("ratings", competition)["bots"]}
