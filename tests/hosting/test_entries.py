@@ -15,6 +15,7 @@ from pitch_arena.store.database import Store
 from support.bots import write_bot
 from support.classes import Class, zipped
 from support.commands import pitch
+from support.references import add_unplayed_reference
 
 APART = "Name,Id,Group\nAnn,01,\nBo,02,Aces\nCy,03,Aces"
 TOGETHER = APART.replace("01,", "01,Aces")
@@ -24,7 +25,7 @@ TOGETHER = APART.replace("01,", "01,Aces")
 def course(data):
     course = Class(data)
     course.load(APART)
-    pitch("competition", "reference", "spring", "steady", "--points", 10)
+    add_unplayed_reference(data, "spring", "steady")
     return course
 
 

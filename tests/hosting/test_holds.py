@@ -15,6 +15,7 @@ from pitch_arena.records.reading import read_records
 from support.classes import Class, zipped
 from support.commands import pitch, pitch_json
 from support.copies import DISGUISED, ORIGINAL, hidden_copy
+from support.references import add_unplayed_reference
 
 TUTORIAL = manuals_example("tutorial.md", "mybot/bot.py")
 STEADYS_CARDS = (Path(__file__).parents[2] / "bots" / "pitch_bots" / "card_play.py").read_text("utf-8")
@@ -68,7 +69,7 @@ def test_grading_holds_copies_and_clearing_frees_one_entrant(data, tmp_path):
     course = Class(data)
     course.load("Name,Id\nAnn,01\nBo,02\nCy,03\nDi,04")
     (tmp_path / "staff.py").write_text(ORIGINAL)
-    pitch("competition", "reference", "spring", tmp_path / "staff.py", "--name", "easy", "--points", 10)
+    add_unplayed_reference(data, "spring", tmp_path / "staff.py", name="easy")
     hidden = pack(hidden_copy(tmp_path / "hidden", "steady"))
     for who, code in {"01": hidden, "02": hidden, "03": DISGUISED, "04": TUTORIAL}.items():
         course.enter(who, f"bot{who}", code)

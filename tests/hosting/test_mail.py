@@ -23,6 +23,7 @@ from pitch_arena.store.tables import mails
 from support.classes import Class
 from support.commands import pitch, refusal
 from support.mail import PASSWORD, MailServer
+from support.references import add_unplayed_reference
 
 CLASS = "Name,Id,Email,Group\nAnn,1,ann@example.org,Red\nBo,2,bo@example.org,Red\nCy,3,cy@example.org,\n"
 
@@ -77,7 +78,7 @@ def test_a_failed_new_check_is_mailed(course):
 
 def test_grades_are_mailed_to_the_class_unless_they_are_hidden_again_first(course):
     course.load("Name,Id,Email\nDi,4,di@example.org", to=None)  # who may enter, but takes no part
-    pitch("competition", "reference", "spring", "timid", "--points", 10)
+    add_unplayed_reference(course.data, "spring", "timid")
     pitch("competition", "edit", "spring", "--final-games", 1)
     pitch("competition", "strike", "spring", "master")
     pitch("competition", "close", "spring")
