@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 
 PASSWORD = "never-shown-7f3a"
+# Popen's own `user=` needs a real fork, which is not safe beside gRPC's threads.
+_AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 _database_numbers = itertools.count(1)
 
 
@@ -25,8 +27,8 @@ class Postgres:
         # Not under pytest's folder, which the unprivileged user could not enter.
         self.folder = Path(tempfile.mkdtemp(prefix="pitch-postgres-"))
         # PostgreSQL refuses to run as root.
-        self.account = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
-        if self.account:
+        self._as_nobody = _AS_NOBODY if os.getuid() == 0 else []
+        if self._as_nobody:
             os.chown(self.folder, 65534, 65534)
 
     def __enter__(self):
@@ -65,8 +67,8 @@ class Postgres:
         return self.url(name)
 
     def _run(self, program, *arguments):
-        command = [self.programs / program, "-D", "data", *arguments]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, **self.account)
+        command = [*self._as_nobody, self.programs / program, "-D", "data", *arguments]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
 

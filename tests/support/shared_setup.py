@@ -12,8 +12,8 @@ from sqlalchemy import create_engine, event
 from pitch_arena import cli
 from pitch_arena.store import database, revisions
 
-_migrate, _build_app = revisions.migrate, cli.build_app
-_postgres_changes = {}
+_migrate, _build_app, _new_engine = revisions.migrate, cli.build_app, database.engine_for
+_postgres_changes, _compiled_queries = {}, {}
 
 
 def share_setup():
@@ -21,12 +21,28 @@ def share_setup():
         (revisions, "migrate", _migrate_new_stores_once),
         (cli, "build_app", lambda names: _app_of(tuple(names))),
         (typer.main, "get_command", cache(typer.main.get_command)),
-        (database, "engine_for", lru_cache(8)(database.engine_for)),  # an engine keeps its compiled queries
+        (database, "engine_for", _engine_for),
     ]:
         mock.patch.object(module, name, replacement).start()
 
 
 _app_of = cache(_build_app)
+
+
+@lru_cache(8)
+def _engine_for(url):
+    """An engine keeps its compiled queries, under its dialect. So SQLite's engines share one of each."""
+    engine = _new_engine(url)
+    if engine.dialect.name == "sqlite":
+        engine.dialect = _sqlite_dialect()
+        engine.update_execution_options(compiled_cache=_compiled_queries)
+    return engine
+
+
+@cache
+def _sqlite_dialect():
+    with create_engine("sqlite://").connect() as db:
+        return db.dialect
 
 
 def _migrate_new_stores_once(db, revision=revisions.LATEST):
