@@ -31,7 +31,7 @@ __all__ = [
     "vector_env",
 ]
 
-_NEEDS_GYMNASIUM = 'the environment needs Gymnasium: pip install "pitch-arena[rl]"'
+_NEEDS_GYMNASIUM = 'the environment needs Gymnasium 1.1 or later: pip install "pitch-arena[rl]"'
 
 
 def env(
@@ -51,7 +51,7 @@ def env(
         raise ImportError('the environment needs PettingZoo: pip install "pitch-arena[rl]"') from error
     from pitch_sdk.pettingzoo_env import PitchEnv
 
-    rules = Rules.preset(rules) if isinstance(rules, str) else rules
+    rules = _checked_rules(rules)
     return OrderEnforcingWrapper(PitchEnv(rules, render_mode, hand_reward, skip_forced))
 
 
@@ -74,7 +74,7 @@ def gym_env(
         raise ImportError(_NEEDS_GYMNASIUM) from error
     from pitch_sdk.gymnasium_env import PitchGymEnv
 
-    rules = Rules.preset(rules) if isinstance(rules, str) else rules
+    rules = _checked_rules(rules)
     table = PitchGymEnv(opponents, rules, hand_reward, skip_forced)
     arguments = {
         "opponents": opponents,
@@ -103,15 +103,20 @@ def vector_env(
     A game that has ended has no legal action. The next `step` ignores its action, and starts a new game.
     """
     try:
-        from gymnasium.vector import SyncVectorEnv
+        from pitch_sdk.gymnasium_vector_env import BotsVectorEnv, PitchVectorEnv
     except ImportError as error:
         raise ImportError(_NEEDS_GYMNASIUM) from error
-    from pitch_sdk.gymnasium_vector_env import PitchVectorEnv
 
     if not isinstance(count, Integral) or count < 1:
         raise ValueError(f"the count cannot be {count!r}: it must be a whole number from 1")
-    rules = Rules.preset(rules) if isinstance(rules, str) else rules
+    rules = _checked_rules(rules)
     if isinstance(opponents, type) or not callable(opponents):
         one_game = partial(gym_env, opponents, rules, hand_reward=hand_reward, skip_forced=skip_forced)
-        return SyncVectorEnv([one_game] * count)
+        return BotsVectorEnv([one_game] * count)
     return PitchVectorEnv(opponents, count, rules, hand_reward, skip_forced)
+
+
+def _checked_rules(rules: Rules | str) -> Rules:
+    if not isinstance(rules, Rules | str):
+        raise TypeError(f'the rules cannot be {rules!r}: give a Rules, or a preset such as "auction"')
+    return Rules.preset(rules) if isinstance(rules, str) else rules

@@ -1,4 +1,4 @@
-"""The environment that `pitch_sdk.env.vector_env()` makes, on the simulator."""
+"""The environments that `pitch_sdk.env.vector_env()` makes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
@@ -18,7 +18,19 @@ from pitch_sdk.rules import Rules
 Array = NDArray[Any]
 
 
+class BotsVectorEnv(SyncVectorEnv):
+    """Against bots, which move one at a time."""
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return np.array(self.call("action_masks"))
+
+    def step(self, actions: Any) -> Any:
+        return super().step(_checked(actions, self.num_envs, "the agent"))  # before any game moves
+
+
 class PitchVectorEnv(VectorEnv[Array, ArrayLike, Array]):
+    """Against a function, on the simulator."""
+
     def __init__(
         self,
         opponents: Callable[[Array, Array], ArrayLike],
@@ -45,19 +57,19 @@ class PitchVectorEnv(VectorEnv[Array, ArrayLike, Array]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
-        games = self._games = Games.shuffled(self.rules, self.num_envs, self.np_random)
-        self._seats = self.np_random.integers(self.rules.players, size=self.num_envs)
-        self._play_to_agents_turn(is_new=np.ones(self.num_envs, bool))
-        return games.observations(self._seats), self._info(np.zeros(self.num_envs, bool))
+        if options and "reset_mask" in options:  # Gymnasium's way to reset only some games
+            self._restart(is_new := options["reset_mask"])
+        else:
+            is_new = np.ones(self.num_envs, bool)
+            self._games = Games.shuffled(self.rules, self.num_envs, self.np_random)
+            self._seats = self.np_random.integers(self.rules.players, size=self.num_envs)
+        self._play_to_agents_turn(is_new)
+        return self._started().observations(self._seats), self._info(np.zeros(self.num_envs, bool))
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         games, actions = self._started(), _checked(actions, self.num_envs, "the agent")
-        every, was_over, scores_before, legal = (
-            np.arange(len(games)),
-            games.is_over,
-            games.scores,
-            games.legal,
-        )
+        was_over, scores_before, legal = games.is_over, games.scores, games.legal
+        every = np.arange(len(games))
         # As in `gym_env`, an action outside the mask cannot be an error.
         is_illegal = (legal[every, actions] == 0) & ~was_over
         games.step(np.where(is_illegal, legal.argmax(axis=1), actions))

@@ -187,11 +187,21 @@ def test_a_vector_envs_episode_pays_for_the_win_and_the_lead_and_has_no_forced_m
 
 def test_by_default_a_vector_env_asks_for_every_move_from_any_seat_and_pays_only_for_a_win():
     tables = vector_env(highest, 64, Rules(max_hands=1))
-    seen, info = tables.reset(seed=1)
+    seen, _ = tables.reset(seed=1)
     assert set(seen[:, 56:].reshape(64, 4, -1)[:, :, -4].argmax(axis=1)) == {0, 1, 2, 3}  # who deals
     for move in range(7):
-        _, rewards, is_over, _, info = tables.step(tables.action_masks().argmax(axis=1))
+        _, rewards, is_over, _, _ = tables.step(tables.action_masks().argmax(axis=1))
         assert (set(is_over), set(rewards)) == (({True}, {0, 1}) if move == 6 else ({False}, {0}))
+
+
+@pytest.mark.parametrize("opponents", [highest, Highest])
+def test_a_vector_env_gives_its_masks_and_can_reset_only_some_games(opponents):
+    tables = vector_env(opponents, 3)
+    before, info = tables.reset(seed=1)
+    assert np.array_equal(tables.action_masks(), info["action_mask"])
+    after, _ = tables.reset(options={"reset_mask": np.array([False, True, False])})
+    assert (after == before).all(axis=1).tolist() == [True, False, True]
+    assert not tables.step(tables.action_masks().argmax(axis=1))[4]["illegal"].any()
 
 
 def test_a_vector_env_repeats_with_a_seed_and_makes_the_lowest_legal_move_for_an_illegal_action():
@@ -215,6 +225,9 @@ def test_a_vector_env_repeats_with_a_seed_and_makes_the_lowest_legal_move_for_an
         ({"opponents": lambda seen, masks: None}, [], "the opponents gave object"),
         ({"opponents": lambda seen, masks: [57] * len(seen)}, [], "AS"),
         ({"opponents": "steady"}, [], "give a Bot class"),
+        ({"opponents": Highest}, [0], "for each of the 8 games"),
+        ({"opponents": Highest}, [0.5] * 8, "the agent gave float64"),
+        ({"rules": 4}, [], "rules cannot be 4"),
     ],
 )
 def test_a_vector_env_names_what_is_wrong(changes, actions, said):
