@@ -70,6 +70,14 @@ def test_the_searchs_rules_of_thumb_beat_random_play(search):
     assert games.winners[:, 0].mean() > 0.9
 
 
+@pytest.mark.parametrize("rules", [Rules(), Rules(teams=True), Rules(players=6, teams=True)])
+def test_the_learner_starts_each_side_at_an_even_chance_so_ending_a_game_earns_nothing(rules, monkeypatch):
+    monkeypatch.syspath_prepend(example_folder("learner"))
+    prospects = runpy.run_path(example_folder("learner") / "train.py")["prospects"]
+    del sys.modules["network"]
+    assert prospects(Games.shuffled(rules, 1, np.random.default_rng(1))) == pytest.approx(10 / rules.sides)
+
+
 def train(folder, *arguments):
     said = pitch("new", folder.name, "--example", folder.name, cwd=folder.parent).stdout
     assert f"python {folder.name}/train.py" in said

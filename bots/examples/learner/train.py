@@ -26,7 +26,8 @@ CLIP = 0.2  # a round stops changing a move's chance once that is a fifth larger
 
 def prospects(games):
     """Ten times each seat's rough chance of winning. A hand's reward is the change in this."""
-    return 10 * np.where(games.is_over[:, None], games.winners, softmax(games.scores / 2))
+    chances = softmax(games.scores / 2) * (games.rules.players // games.rules.sides)  # partners win together
+    return 10 * np.where(games.is_over[:, None], games.winners, chances)
 
 
 def play(games, layers, rng):
