@@ -13,12 +13,13 @@ from pitch_sdk.view import View
 
 _BIDS, _CARDS = 6, len(DECK)
 ACTIONS = _BIDS + _CARDS
-_OWN = _CARDS + 4
-_EACH_SEAT = 3 * _CARDS + _BIDS + 4
+OWN_SIZE = _CARDS + 4
+SEAT_SIZE = 3 * _CARDS + _BIDS + 4
+"""An observation has `OWN_SIZE` numbers for the hand and trump, and then this many for each seat."""
 
 
 def observation_size(rules: Rules) -> int:
-    return _OWN + rules.players * _EACH_SEAT
+    return OWN_SIZE + rules.players * SEAT_SIZE
 
 
 def encode(view: View | Iterable[View]) -> NDArray[np.float32]:
@@ -39,7 +40,7 @@ def _encode_one(view: View) -> NDArray[np.float32]:
     numbers[[card.code for card in view.hand]] = 1
     if view.trump is not None:
         numbers[_CARDS + "CDHS".index(str(view.trump))] = 1
-    by_place = numbers[_OWN:].reshape(rules.players, _EACH_SEAT)
+    by_place = numbers[OWN_SIZE:].reshape(rules.players, SEAT_SIZE)
     seats = [by_place[seat - view.seat] for seat in range(rules.players)]
     for seat, card in view.trick:
         seats[seat][card.code] = 1
@@ -85,7 +86,7 @@ def _encode_many(views: list[View]) -> NDArray[np.float32]:
     def columns(rows: NDArray[np.intp], seats: NDArray[np.intp]) -> NDArray[np.intp]:
         """Where each of these seats' numbers begin."""
         places: NDArray[np.intp] = (seats - own_seats[rows]) % players
-        return _OWN + places * _EACH_SEAT
+        return OWN_SIZE + places * SEAT_SIZE
 
     cards, rows, _ = _items([each.hand for each in data])
     numbers[rows, cards] = 1
@@ -104,14 +105,14 @@ def _encode_many(views: list[View]) -> NDArray[np.float32]:
 
     pitchers = [b"" if (pitcher := view.pitcher) is None else bytes([pitcher]) for view in views]
     leaders = [each.trick_winners[-1:] or pitcher for each, pitcher in zip(data, pitchers, strict=True)]
-    numbers[every_row, columns(every_row, dealers) + _EACH_SEAT - 4] = 1
+    numbers[every_row, columns(every_row, dealers) + SEAT_SIZE - 4] = 1
     for from_the_end, (seats, rows, _) in (3, _items(pitchers)), (2, _items(leaders)):
-        numbers[rows, columns(rows, seats) + _EACH_SEAT - from_the_end] = 1
+        numbers[rows, columns(rows, seats) + SEAT_SIZE - from_the_end] = 1
 
     rows, seats = every_row.repeat(players), np.tile(np.arange(players), len(views))
     scores = np.array([score for each in data for score in each.scores])
     targets = np.array([view.rules.target for view in views])
-    numbers[rows, columns(rows, seats) + _EACH_SEAT - 1] = np.clip(scores / (2 * targets[rows]), -1, 1)
+    numbers[rows, columns(rows, seats) + SEAT_SIZE - 1] = np.clip(scores / (2 * targets[rows]), -1, 1)
     return numbers
 
 

@@ -278,12 +278,11 @@ class Games:
 
     def _for_each_game(self, name: str, values: ArrayLike, may_have_rows: bool = False) -> Array:
         values = np.asarray(values)
-        if (
-            values.shape[:1] if may_have_rows else values.shape
-        ) != self._state.every.shape or values.ndim > 2:
+        if values.shape[:1] != self._state.every.shape or values.ndim > 1 + may_have_rows:
             raise ValueError(f"{name} has shape {values.shape}: give one for each of the {len(self)} games")
         if values.dtype.kind not in "iu" and values.size:
-            raise TypeError(f"{name} must be whole numbers, not {values.dtype}: to_action converts a Card")
+            hint = ": to_action converts a Card" if name == "actions" else ""
+            raise TypeError(f"{name} must be whole numbers, not {values.dtype}{hint}")
         return values.astype(np.intp, copy=False)
 
     def _marks(self, where: ArrayLike) -> Array:

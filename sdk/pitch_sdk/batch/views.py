@@ -5,12 +5,11 @@ from numpy.typing import NDArray
 
 from pitch_sdk.batch.actions import FIRST_CARD, NONE, Array
 from pitch_sdk.batch.state import State
-from pitch_sdk.encoding import ACTIONS
+from pitch_sdk.encoding import ACTIONS, OWN_SIZE, SEAT_SIZE
 from pitch_sdk.rules import PASS
 from pitch_sdk.view import Snapshot, View
 
 _CARDS = ACTIONS - FIRST_CARD
-_OWN, _EACH_SEAT = _CARDS + 4, 3 * _CARDS + FIRST_CARD + 4
 
 
 def view_of(state: State, game: int, seat: int) -> View:
@@ -70,12 +69,12 @@ def observations_of(state: State, own: Array) -> NDArray[np.float32]:
     finished = dealt & taken.sum(axis=0)
     in_trick, finished = (dealt & ~state.unplayed ^ finished) >> FIRST_CARD, finished >> FIRST_CARD
     rest = taken.take(columns) >> FIRST_CARD | extras << _CARDS
-    fields = [((dealt[0] & state.unplayed) >> FIRST_CARD | 1 << state.trump << _CARDS, _OWN)]
+    fields = [((dealt[0] & state.unplayed) >> FIRST_CARD | 1 << state.trump << _CARDS, OWN_SIZE)]
     for place in range(players):
-        fields += (in_trick[place], _CARDS), (finished[place], _CARDS), (rest[place], _EACH_SEAT - 2 * _CARDS)
+        fields += (in_trick[place], _CARDS), (finished[place], _CARDS), (rest[place], SEAT_SIZE - 2 * _CARDS)
     numbers = _spread(fields, count)
     shares = state.scores.take(state.columns(seats % rules.sides)) / (2 * rules.target)
-    numbers[:, _OWN + _EACH_SEAT - 1 :: _EACH_SEAT] = np.minimum(np.maximum(shares, -1), 1).T
+    numbers[:, OWN_SIZE + SEAT_SIZE - 1 :: SEAT_SIZE] = np.minimum(np.maximum(shares, -1), 1).T
     return numbers
 
 
