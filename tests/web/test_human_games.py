@@ -3,6 +3,7 @@
 import re
 
 import psutil
+import pytest
 
 from pitch_arena.records.codec import from_json
 from pitch_arena.records.verifying import disagreements
@@ -11,6 +12,8 @@ from support.bots import write_bot
 from support.browser import http_client
 from support.commands import wait_until
 from support.servers import needs_sandbox
+
+pytestmark = pytest.mark.shared_server
 
 HOUSE = ["steady", "bold", "master"]
 # It fails only when one process of it has three seats of a game, which on the ladder it never has.

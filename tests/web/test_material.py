@@ -19,6 +19,7 @@ from pitch_arena.web.app import build_app
 from pitch_arena.web.site import Site
 from pitch_arena.web.visits import SESSION_COOKIE
 from support.commands import pitch, refusal
+from support.references import cap_games
 
 APP = build_app(None)
 MAIN = "from scoring import worth  # the teacher's own\n"
@@ -112,11 +113,12 @@ def test_a_handout_that_cannot_be_used_is_refused_and_the_old_one_stays(store, h
     assert set(files_in(signed_in(store, "ann").get("/c/spring/handout.zip"))) == {"bot.py", "scoring.py"}
 
 
-def test_the_manuals_assignment_runs_as_written_and_its_page_follows_the_settings(store):
+def test_the_manuals_assignment_runs_as_written_and_its_page_follows_the_settings(store, data):
     manual = (manual_folder() / "assignment.md").read_text("utf-8")
     commands, text = (re.search(rf"```{kind}\n(.*?)```", manual, re.DOTALL)[1] for kind in ("sh", "markdown"))
     for line in commands.splitlines():
         pitch(*[text if word == "$(cat assignment.md)" else word for word in shlex.split(line)[1:]])
+        cap_games(data, "pitch-bot")
     page = TestClient(APP).get("/c/pitch-bot").text
     stated = ["Teach a computer", "beginner: 50 points", "up to 100 in all", "2099-05-03 23:59", "512 MB"]
     stated += ["3 days, until 2099-05-06 23:59", "costs 10% of your score", "may not import", "within 50 ms"]

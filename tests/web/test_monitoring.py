@@ -10,6 +10,8 @@ from support.bots import write_bot
 from support.browser import http_client
 from support.commands import wait_until
 
+pytestmark = pytest.mark.shared_server(quick_only=True)
+
 
 def figures(server, competition=None):
     """By name, added up over any other labels."""

@@ -22,6 +22,7 @@ from pitch_arena.web.app import build_app
 from pitch_arena.web.site import Site
 from pitch_arena.web.visits import SESSION_COOKIE
 from support.classes import Class
+from support.references import cap_games
 
 APP = build_app(None)
 POSTS = [route.path for route in iter_route_contexts(APP.routes) if "POST" in (route.methods or ())]
@@ -131,6 +132,7 @@ def original(tmp_path_factory):
         set_reference(db, competition, Reference("easy", 5, None, "timid"))
         session, invite = sign_in(db, token), new_invite(db, 100, 1)
     course.enter("teacher", "mine")
+    cap_games(data, "spring")
     return data, session, invite
 
 

@@ -16,6 +16,8 @@ from pitch_sdk.v1.arena_pb2_grpc import ArenaStub
 from support.browser import http_client, organiser_token
 from support.servers import Entrant, Server, needs_sandbox
 
+pytestmark = pytest.mark.shared_server
+
 
 def play_marking(server):
     """Gives the id of one of its games."""

@@ -24,6 +24,8 @@ from support.commands import wait_until
 from support.records import random_record, random_records
 from support.stores import new_competition, store_records
 
+pytestmark = pytest.mark.shared_server(quick_only=True)
+
 _numbers = itertools.count(1)
 
 
@@ -78,7 +80,7 @@ def listed(page):
 def test_gold_goes_to_the_same_entrant_on_every_page(ids, read):
     for path in "/c/spring", "/c/spring/live":
         assert re.findall(r'place first">(\d).*?<bdi>(.*?)<', read(path), re.S) == [("2", "ann@1")]
-    assert re.search(r"Winner</dt>.*?<bdi>(.*?)<", read("/"), re.S)[1] == "ann@1"
+    assert re.search(r"Winner</dt>.*?<bdi>(.*?)<", read("/").partition("/c/spring")[2], re.S)[1] == "ann@1"
 
 
 def test_closed_standings_refresh_and_list_who_missed_the_final(ids, read):

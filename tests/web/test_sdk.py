@@ -19,6 +19,8 @@ from support.browser import http_client
 from support.commands import pitch, start_pitch
 from support.installing import lend_requirements, run
 
+pytestmark = pytest.mark.shared_server
+
 
 def pasted(server, cup):
     panel = http_client(server.pages).get(f"/c/{cup}").text.partition('id="enter"')[2]

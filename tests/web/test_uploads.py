@@ -84,7 +84,7 @@ def test_a_bad_upload_is_refused_with_its_cause(server):
         ("bot.zip", zipped({str(number): "" for number in range(MAX_FILES + 1)}), 413, "1,000 files"),
         ("bot.py", bytes(MAX_UPLOAD_BYTES + 1), 413, "50 MB"),
     ]:
-        reply = client.post(form, files={"file": (name, content)})
+        reply = client.post(form, files={"file": (name, io.BytesIO(content))})  # sent in parts
         assert reply.status_code == status, cause
         assert cause in re.search(r'class="refusal".*', reply.text)[0]
     assert ann.states() == []

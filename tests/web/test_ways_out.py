@@ -2,7 +2,11 @@
 
 import re
 
+import pytest
+
 from support.browser import http_client
+
+pytestmark = pytest.mark.shared_server
 
 
 def test_a_terminal_is_given_a_command_and_a_page_a_link_or_words(server):

@@ -1,12 +1,12 @@
 import pytest
 
 from support.bots import write_bot
-from support.browser import http_client, new_window, organiser_token, sign_in
+from support.browser import http_client, new_window, sign_in
 
 
 @pytest.fixture(scope="module")
 def token(server):
-    return organiser_token(server, "Ms Teach")
+    return server.token_of("Ms Teach", "--organiser")
 
 
 @pytest.fixture

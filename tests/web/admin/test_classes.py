@@ -4,10 +4,13 @@ import io
 import re
 
 import openpyxl
+import pytest
 from playwright.sync_api import expect
 
 from support.browser import http_client
 from support.classes import workbook
+
+pytestmark = pytest.mark.shared_server(quick_only=True)
 
 HEADER = ["Pupil", "ID number", "Groups"]
 DETAILS = "Ann Lindqvist", "70707", "Team Heron"

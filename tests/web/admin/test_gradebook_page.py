@@ -3,18 +3,23 @@
 import re
 from base64 import b64decode
 
+import pytest
+
 from support.bots import write_bot
 from support.classes import workbook
 from support.commands import wait_until
+from support.references import add_unplayed_reference, cap_games
 from support.rosters import read_csv
 from support.servers import Entrant
+
+pytestmark = pytest.mark.shared_server
 
 EXPORT = [
     ["Student", "SIS User ID", "Pitch bot (801)"],
     ["Points Possible", "", "10.00"],
-    ["One, Test", "00123", ""],
-    ["Two, Test", "00124", "EX"],
-    ["Three, Test", "00125", ""],
+    ["Quist, Yrsa", "00123", ""],
+    ["Vale, Xeno", "00124", "EX"],
+    ["Wren, Ulla", "00125", ""],
 ]
 
 
@@ -22,7 +27,7 @@ def test_the_page_and_the_command_fill_nothing_until_grading_is_done(server, cli
     cup, bot = server.competition("--final-games", 4), write_bot(tmp_path / "bot.py")
     page, export = f"/admin/c/{cup}/gradebook", workbook(*EXPORT)
     (tmp_path / "export.xlsx").write_bytes(export)
-    (tmp_path / "class.csv").write_text("Name,Id\nTest One,00123\nTest Two,00124\nTest Three,00125")
+    (tmp_path / "class.csv").write_text("Name,Id\nYrsa Quist,00123\nXeno Vale,00124\nUlla Wren,00125")
 
     def on_the_page(column="Pitch bot"):
         return client.post(page, data={"column": column}, files={"file": ("export.xlsx", export)}).text
@@ -38,8 +43,9 @@ def test_the_page_and_the_command_fill_nothing_until_grading_is_done(server, cli
         assert not (tmp_path / "filled.csv").exists()
 
     assert_refused("has no points to give")
-    server.organise("competition", "reference", cup, bot, "--name", "own", "--points", 80)
-    server.organise("competition", "reference", cup, "steady", "--points", 20)
+    cap_games(server.data, cup)
+    add_unplayed_reference(server.data, cup, bot, points=80, name="own")
+    add_unplayed_reference(server.data, cup, "steady", points=20)
     server.organise("user", "import", "class.csv", "--competition", cup, cwd=tmp_path)
     one = read_csv((tmp_path / "tokens.csv").read_text("utf-8-sig"))[0]
     Entrant(server, cup, one["token"], one["alias"]).run("submit", bot)
@@ -47,7 +53,7 @@ def test_the_page_and_the_command_fill_nothing_until_grading_is_done(server, cli
     server.organise("competition", "close", cup)
     assert_refused("1 bot yet to play")
 
-    client.post(f"/admin/c/{cup}/report", data={"games": 60, "against0": "timid"})
+    client.post(f"/admin/c/{cup}/report", data={"games": 8, "against0": "timid"})
     wait_until(lambda: "filled yet" not in client.get(page).text)
     server.organise("competition", "grade", cup, one["alias"], "--score", 80)  # a reference's code is held
     assert "no column for grades is called" in on_the_page("Essay")

@@ -3,11 +3,14 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from support.bots import write_bot
 from support.browser import PHONE, fits_a_phone, http_client, sign_in
 from support.servers import Entrant
+
+pytestmark = pytest.mark.shared_server(quick_only=True)
 
 
 def press(page, name):

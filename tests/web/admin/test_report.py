@@ -8,6 +8,8 @@ import pytest
 
 from support.commands import wait_until
 
+pytestmark = pytest.mark.shared_server
+
 
 def test_the_server_plays_the_grading_games_once_for_the_page_and_the_command(
     server, client, rocket, tmp_path
