@@ -13,7 +13,10 @@ LONGEST = (
     *("test_one_address", "test_selecting", "test_odd_values", "test_bad_uploads", "test_starters"),
     *("test_entering", "test_timing", "test_organising", "test_bridge", "test_final", "test_similarity"),
     *("test_access", "test_building", "test_event_loop", "test_loading", "test_enrolment", "test_viewer"),
-    *("test_spreading", "test_authors_loop", "test_batch_bots", "test_tournament"),
+    *("test_spreading", "test_authors_loop", "test_batch_bots", "test_tournament", "test_odd_forms"),
+    *("test_sdk", "test_strict_courses", "test_erasure", "test_mail", "test_remote_bots", "test_signing_in"),
+    *("test_tries", "test_batch", "test_reading", "test_backups", "test_private_tournaments", "test_points"),
+    *("test_gradebook_page", "test_school_sign_in", "test_human_games", "test_results", "test_uploads"),
 )
 
 settings.register_profile(
