@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 from pitch_arena.launch import system
+from pitch_arena.launch.process.environment import new_ticket
 from pitch_arena.launch.process.log import Log
 from pitch_sdk.client.channel import LONGEST_PRINT, MARKER_SIZE
 
@@ -33,7 +34,7 @@ class WatchedSandbox(Protocol):
 class BotProcess(asyncio.SubprocessProtocol):
     def __init__(self, scratch: Path, log: Log, on_end: Callable[[str], None]) -> None:
         """`on_end` is given the ticket, once the process and its children are gone."""
-        self.ticket = secrets.token_hex(16)
+        self.ticket = new_ticket()
         self.marker_path = scratch / f"marker-{secrets.token_hex(6)}"
         self.marker_path.write_bytes(bytes(MARKER_SIZE))
         self.sandbox: WatchedSandbox | None = None

@@ -20,8 +20,8 @@ assert sys.platform == "linux"
 _PRELOADED = "pitch_sdk.client.program", "grpc._channel"
 _LONGEST_ORDER = 1 << 20
 
-Order = tuple[list[str], dict[str, str], str]
-"""A module and its arguments, what to add to the environment, and the working folder."""
+Order = tuple[list[str], dict[str, str], str | None]
+"""A module and its arguments, what to add to the environment, and a working folder if it has its own."""
 
 
 def _serve(orders: socket.socket) -> Order | None:
@@ -33,8 +33,11 @@ def _serve(orders: socket.socket) -> Order | None:
     woken, wake = os.pipe2(os.O_NONBLOCK)
     signal.set_wakeup_fd(wake)
     signal.signal(signal.SIGCHLD, lambda *_: None)
+    waiting = select.poll()  # `select` takes no descriptor over 1,023, as a busy arena's may be
+    for source in orders.fileno(), woken:
+        waiting.register(source, select.POLLIN)
     while True:
-        if woken in select.select([orders.fileno(), woken], [], [])[0]:
+        if woken in dict(waiting.poll()):
             os.read(woken, 4096)
             while reports and (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 with suppress(BrokenPipeError):  # the arena has gone
@@ -88,7 +91,8 @@ def main() -> None:
         os._exit(0)
     sys.argv, settings, folder = order
     os.environ.update(settings)
-    os.chdir(folder)
+    if folder:  # the arena's may be gone, or be one that its user may not enter
+        os.chdir(folder)
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 
 

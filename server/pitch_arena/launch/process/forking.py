@@ -36,6 +36,7 @@ class ForkServer:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
+        system.use_batch_scheduling(self._process.pid)  # which each bot inherits
         assert self._process.stdout
         self._output = self._process.stdout
         self._loop.add_reader(self._output, self._read_output)
@@ -48,7 +49,7 @@ class ForkServer:
         self, bot: asyncio.SubprocessProtocol, words: list[str], settings: dict[str, str], folder: Path | None
     ) -> None:
         """As if by the command `RUN_MODULE` and `words`."""
-        order = pickle.dumps((words, settings, str(folder or Path.cwd())))
+        order = pickle.dumps((words, settings, folder and str(folder)))
         (output, their_output), (report, their_report) = os.pipe(), os.pipe()
         forked = _Forked(bot, output, report)
         try:
@@ -105,7 +106,6 @@ class _Forked(asyncio.SubprocessTransport):
             if not self.has_started.result():
                 self.close()
                 return
-            system.use_batch_scheduling(self.get_pid())
             self._bot.connection_made(self)
             self._loop.add_reader(self._output, self._read_output)
         elif not words:

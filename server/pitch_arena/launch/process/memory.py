@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
@@ -54,6 +55,10 @@ def memory_of(process: BotProcess) -> int:
         if process.sandbox:
             return process.sandbox.memory()
         first = psutil.Process(process.pid)
-        for each in [first, *first.children(recursive=True)]:
+        own = first.memory_full_info()
+        total = own.uss
+        if sys.platform == "linux":  # what it shares with the fork server would be its own on a server
+            total = max(total, own.rss - own.shared)
+        for each in first.children(recursive=True):
             total += each.memory_full_info().uss
     return total
