@@ -26,6 +26,7 @@ WAYS_OUT = {
     Cause.UNKNOWN_CHECK_GAME: _OWN_BOTS,
     Cause.UNKNOWN_BOT: WayOut("The standings list its bots."),
     Cause.BROKEN_REFERENCE: WayOut("Mend it, and add it again."),
+    Cause.EXTENSION_RUNS: WayOut("To close now, tick Force it."),
     Cause.NO_HEADER: WayOut("You can name the columns in this form."),
     Cause.TWO_COLUMNS_FIT: WayOut("Name the right column in this form."),
     Cause.UNCLEAR_TEAMS: WayOut("Say in this form which groups are teams, or that none is."),

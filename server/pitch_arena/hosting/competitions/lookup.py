@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
+from pitch_arena.hosting.log import list_actions
 from pitch_arena.hosting.refusals import Cause, Invalid, NotFound, NotNow
 from pitch_arena.names import folded, quoted
 from pitch_arena.store.competitions import (
@@ -11,6 +12,9 @@ from pitch_arena.store.competitions import (
     Phase,
     list_competitions,
 )
+from pitch_arena.store.tables import submissions
+
+FIRST_NAME = "open"
 
 
 def hosted_competitions(db: Connection) -> list[Competition]:
@@ -18,9 +22,31 @@ def hosted_competitions(db: Connection) -> list[Competition]:
     return list_competitions(db, "hosted")
 
 
+def without_unused_first(db: Connection, competitions: list[Competition]) -> list[Competition]:
+    """A server's first competition is not offered beside another, unless it has been entered or changed.
+
+    A student who chose it by mistake would get no grade.
+    """
+
+    def is_unused(first: Competition) -> bool:
+        return (
+            (first.name, first.kind) == (FIRST_NAME, "hosted")
+            and len(hosted_competitions(db)) > 1
+            and len(list_actions(db, first)) == 1
+            and not db.scalar(select(submissions.c.id).filter_by(competition_id=first.id).limit(1))
+        )
+
+    return [each for each in competitions if not is_unused(each)]
+
+
+def offered_competitions(db: Connection) -> list[Competition]:
+    """The hosted ones that entrants are shown, newest first."""
+    return without_unused_first(db, hosted_competitions(db))
+
+
 def find_hosted(db: Connection, name: str | None) -> Competition:
     """With no name: the only open competition or, when none is open, the latest."""
-    hosted = hosted_competitions(db)
+    hosted = hosted_competitions(db) if name else offered_competitions(db)
     if name:
         found = [competition for competition in hosted if folded(competition.name) == folded(name)]
     else:

@@ -79,7 +79,7 @@ class ScaleOverview:
             low, high = max(pairwise(scale.steps), key=lambda pair: scale.slope(*pair))
             found.append(
                 f"The scale is steep from {percent(low.rate)} to {percent(high.rate)}, so a bot there needs "
-                f"about {counted(games, 'game')}. A stronger top reference makes grading quicker."
+                f"about {counted(games, 'game')}. Put fewer points there, or widen that gap."
             )
         return found
 

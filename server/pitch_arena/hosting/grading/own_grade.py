@@ -66,7 +66,7 @@ class OwnGrade(NamedTuple):
         if grade.version and grade.measured:
             games = counted(grade.measured.games, "game")
             earned = f"{grade.version.label} earned {grade.earned} of {most} points, in {games}."
-        if not grade.steps():
+        if not (grade.measured or grade.steps()):
             return earned
         return f"Your grade is {grade.score} of {most} points{self._steps()}. {earned}".strip()
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from pitch_arena.hosting import events
 from pitch_arena.hosting.competitions.announcements import describe
 from pitch_arena.hosting.competitions.house_bots import house_field
-from pitch_arena.hosting.competitions.lookup import require_open
+from pitch_arena.hosting.competitions.lookup import FIRST_NAME, require_open
 from pitch_arena.hosting.competitions.membership import people_in
 from pitch_arena.hosting.competitions.terms import MOST_GAMES, TERMS, Terms
 from pitch_arena.hosting.competitions.times import parse_deadline
@@ -66,8 +66,8 @@ def open_competition(db: Connection, name: str, by: str = COMMAND_LINE) -> Compe
 
 
 def create_first_competition(db: Connection) -> None:
-    if not list_competitions(db, "hosted") and not find_competition(db, "open"):
-        open_competition(db, "open")
+    if not list_competitions(db, "hosted") and not find_competition(db, FIRST_NAME):
+        open_competition(db, FIRST_NAME)
 
 
 def change_settings(

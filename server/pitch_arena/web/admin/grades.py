@@ -8,6 +8,7 @@ from pitch_arena.hosting.accounts.accounts import find_user
 from pitch_arena.hosting.grading import publishing
 from pitch_arena.hosting.grading.grades import current_grade, grade_in_words
 from pitch_arena.hosting.grading.staff_changes import LONGEST_COMMENT, change_grade
+from pitch_arena.hosting.outbox import sends_mail
 from pitch_arena.hosting.previews import preview
 from pitch_arena.hosting.refusals import Invalid
 from pitch_arena.web.admin import forms
@@ -67,6 +68,7 @@ def publish(visit: Organiser, name: str, form: Annotated[forms.Fields, Form()]) 
     with forms.writing(visit, name) as (db, competition), preview(db, when=not form.confirmed):
         outcome = publishing.publish(db, competition, visit.account.name)
         effects = ["Each student will see their score, its comment and the games behind it."]
+        effects += ["They will be told by mail."] * sends_mail(db)
         effects.append(publishing.unscored_in_words(db, competition))
     back = forms.section_url(visit, competition, "report")
     if not form.confirmed:

@@ -12,7 +12,7 @@ from pitch_arena.hosting.accounts.accounts import Account
 from pitch_arena.hosting.challenges.challenges import MOST_GAMES, USUAL_GAMES, challenges_left, challenges_of
 from pitch_arena.hosting.competitions.allowances import deadline_for
 from pitch_arena.hosting.competitions.house_bots import house_field
-from pitch_arena.hosting.competitions.lookup import hosted_competitions
+from pitch_arena.hosting.competitions.lookup import offered_competitions
 from pitch_arena.hosting.competitions.membership import is_enrolled
 from pitch_arena.hosting.competitions.terms import Terms
 from pitch_arena.hosting.competitions.times import format_time
@@ -78,7 +78,7 @@ def allowance_of(db: Connection, competition: Competition, account: Account) -> 
 
 def own_entries(db: Connection, account: Account) -> list[OwnEntry]:
     """In the competitions that are open, and then in those that the entrant took part in or was meant to."""
-    hosted = sorted(hosted_competitions(db), key=lambda each: each.state is not Phase.OPEN)
+    hosted = sorted(offered_competitions(db), key=lambda each: each.state is not Phase.OPEN)
     return [
         own_entry(db, each, account)
         for each in hosted

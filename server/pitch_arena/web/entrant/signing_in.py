@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 
 from pitch_arena.errors import ArenaError
 from pitch_arena.hosting.accounts import accounts, sessions
-from pitch_arena.hosting.competitions.lookup import hosted_competitions
+from pitch_arena.hosting.competitions.lookup import offered_competitions
 from pitch_arena.hosting.refusals import Forbidden, Unauthenticated
 from pitch_arena.names import folded
 from pitch_arena.store.competitions import Phase
@@ -76,7 +76,7 @@ def join(visit: Visitor, code: str, name: _Text = "") -> Response:
             account, token = accounts.sign_up(db, code, name)
             visit.end_session(db)
             secret = sessions.sign_in(db, token)
-            open_now = [each for each in hosted_competitions(db) if each.state is Phase.OPEN]
+            open_now = [each for each in offered_competitions(db) if each.state is Phase.OPEN]
     except ArenaError as refusal:
         return visit.refused(refusal, "join.html", code=code)
     response = visit.done("joined.html", me=account, token=token, competitions=open_now)

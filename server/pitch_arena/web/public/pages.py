@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from pitch_arena.hosting.competitions.announcements import list_announcements
 from pitch_arena.hosting.competitions.languages import allowed_languages
-from pitch_arena.hosting.competitions.lookup import hosted_competitions
+from pitch_arena.hosting.competitions.lookup import offered_competitions, without_unused_first
 from pitch_arena.hosting.finals.id_secrets import published_id_secrets
 from pitch_arena.hosting.results import games
 from pitch_arena.hosting.results.assignment import assignment_of
@@ -41,8 +41,9 @@ def competitions_page(db: Connection, page: int, *, sees_tournaments: bool) -> d
         limit=COMPETITIONS_A_PAGE + 1,
         offset=(page - 1) * COMPETITIONS_A_PAGE,
     )
+    found = without_unused_first(db, found)
     if page == 1:  # an open competition is listed first, however many newer tournaments there are
-        running = [each for each in hosted_competitions(db) if each.state is not Phase.CLOSED]
+        running = [each for each in offered_competitions(db) if each.state is not Phase.CLOSED]
         listed = [*running, *[each for each in found[:COMPETITIONS_A_PAGE] if each not in running]]
     else:
         listed = found[:COMPETITIONS_A_PAGE]
