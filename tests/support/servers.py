@@ -5,10 +5,14 @@ import json
 import os
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from unittest import mock
 
 import pytest
 
+from pitch_arena.cli.organiser.competition import settings
+from pitch_arena.hosting.finals.strikes import strike
+from pitch_arena.hosting.organising.changes import change_settings
 from pitch_arena.launch.languages import built_in_languages
 from pitch_arena.launch.sandbox.self_test import sandbox_problem
 from pitch_arena.store.competitions import Phase, change_competition, list_competitions
@@ -30,6 +34,13 @@ def _languages_without_samples(folder):
     file = folder / "no-samples.toml"
     file.write_text("".join(f'[{name}]\nsample = ""\n' for name in names))
     return file
+
+
+def _and_no_master(db, competition, wanted):
+    """In the transaction that creates the competition, or the server may start `master` before the strike."""
+    edit = change_settings(db, competition, wanted)
+    strike(db, edit.competition, "master")
+    return edit
 
 
 class Server:
@@ -103,9 +114,8 @@ class Server:
     def competition(self, *options, with_master=False):
         """`master` takes more time than all the rest, so it plays only where it is asked for."""
         name = f"cup{next(_numbers)}"
-        self.organise("competition", "create", name, "--rules", self.rules, "--games", 8, *options)
-        if not with_master:
-            self.organise("competition", "strike", name, "master")
+        with nullcontext() if with_master else mock.patch.object(settings, "change_settings", _and_no_master):
+            self.organise("competition", "create", name, "--rules", self.rules, "--games", 8, *options)
         return name
 
     def entrant(self, competition, name=None):

@@ -8,6 +8,10 @@ from types import SimpleNamespace
 import pytest
 from fastapi.routing import iter_route_contexts
 
+from pitch_arena.hosting.jobs import finish_job, waiting_jobs
+from pitch_arena.hosting.similarity.samples import Sampling
+from pitch_arena.hosting.tries.tries import ReviewRequest
+from pitch_arena.store.database import Store
 from pitch_arena.web.app import build_app
 from support.bots import write_bot
 from support.browser import http_client, organiser_token
@@ -153,7 +157,9 @@ CODE, LOG, PERSON = "private-code", "private-log", "Private Person"
 @pytest.fixture(scope="module")
 def world(server, tmp_path_factory):
     """The owner came from a roster, and has a bot in play. `values` fills in the routes' parameters."""
-    folder, cup = tmp_path_factory.mktemp("access"), server.competition()
+    folder = tmp_path_factory.mktemp("access")
+    (folder / "rules.toml").write_text("max_hands = 1\nall_pass = 'stick'")
+    cup = server.competition("--rules", folder / "rules.toml")
     (folder / "class.csv").write_text(f"Name,Email\n{PERSON},private@example.org\n")
     server.organise("user", "import", folder / "class.csv", "--tokens", folder / "tokens.csv")
     [row] = csv.DictReader((folder / "tokens.csv").read_text("utf-8-sig").splitlines())
@@ -203,7 +209,15 @@ def world(server, tmp_path_factory):
             "user", "add", "far", "--assistant", server.first
         ).stdout.strip(),
     }
-    return SimpleNamespace(values=values, tokens=tokens, owner=owner)
+    clients = {role: http_client(server.pages, token) for role, token in tokens.items()}
+    cookies = {role: dict(client.cookies) for role, client in clients.items()}
+    return SimpleNamespace(values=values, tokens=tokens, owner=owner, clients=clients, cookies=cookies)
+
+
+def signed_in(world, role):
+    """With no cookie that an earlier page has set."""
+    world.clients[role].cookies = world.cookies[role]
+    return world.clients[role]
 
 
 def path_of(route, world):
@@ -217,6 +231,16 @@ def is_turned_away(reply):
     return to_sign_in or reply.status_code in (403, 404)
 
 
+@pytest.fixture
+def no_games_afterwards(server, world):
+    """Calls off the games that a form has asked for, which `master` would take seconds to play."""
+    yield
+    with Store.open(server.data) as store, store.writing() as db:
+        for job in *waiting_jobs(db, Sampling), *waiting_jobs(db, ReviewRequest):
+            if str(job.id) != world.values["review_id"]:
+                finish_job(db, job)
+
+
 def test_every_route_has_a_row():
     served = {
         f"{method} {route.path}"
@@ -227,10 +251,12 @@ def test_every_route_has_a_row():
     assert served == set(ROUTES)
 
 
+@pytest.mark.usefixtures("no_games_afterwards")
 @pytest.mark.parametrize("route", ROUTES)
 def test_a_route_admits_only_those_it_is_for_and_shows_nobody_anothers_secrets(server, world, route):
     for role, token in world.tokens.items():
-        reply = http_client(server.pages, token).request(route.split()[0], path_of(route, world))
+        client = http_client(server.pages, token) if route == "POST /logout" else signed_in(world, role)
+        reply = client.request(route.split()[0], path_of(route, world))
         assert reply.status_code < 500, role
         assert is_turned_away(reply) == (role not in ROUTES[route]), (role, reply.status_code)
         hidden = [token for token in world.tokens.values() if token]
@@ -240,8 +266,8 @@ def test_a_route_admits_only_those_it_is_for_and_shows_nobody_anothers_secrets(s
 
 
 @pytest.mark.parametrize("route", [route for route in ROUTES if route.startswith("POST")])
-def test_no_form_is_taken_from_another_site(server, world, route):
-    client = http_client(server.pages, world.tokens["organiser"])
+def test_no_form_is_taken_from_another_site(world, route):
+    client = signed_in(world, "organiser")
     for sign in (
         {"Origin": "https://elsewhere.example"},
         {"Origin": "null"},
@@ -252,8 +278,8 @@ def test_no_form_is_taken_from_another_site(server, world, route):
         assert (reply.status_code, "from another site" in reply.text) == (403, True)
 
 
-def test_an_assistant_is_offered_no_link_or_button_that_would_turn_them_away(server, world):
-    client = http_client(server.pages, world.tokens["assistant"])
+def test_an_assistant_is_offered_no_link_or_button_that_would_turn_them_away(world):
+    client = signed_in(world, "assistant")
     closed = {(route.split()[0], path_of(route, world)) for route in ROUTES if ROUTES[route] == ORGANISER}
     for route, roles in ROUTES.items():
         if route.startswith("GET /admin") and "assistant" in roles:
