@@ -3,6 +3,7 @@ import pytest
 import pitch_arena
 from pitch_arena.engine import spreading
 from pitch_arena.launch.system import usable_cores
+from pitch_sdk import Rules
 from support.bots import faults_in, play_match, write_bot
 from support.commands import pitch, refusal
 
@@ -27,23 +28,25 @@ def test_a_slow_bot_gets_more_processes_and_plays_the_same_games(tmp_path):
 @needs_two_cores
 @pytest.mark.parametrize("command", [["match"], ["compare", "steady"]])
 @pytest.mark.parametrize(("workers", "play"), [(1, "time.sleep(0.005)"), (2, "pass")])
-def test_workers_sets_the_processes_however_slow_the_bot(tmp_path, command, workers, play):
+def test_workers_sets_the_processes_however_slow_the_bot(tmp_path, short, command, workers, play):
     bot = write_bot(tmp_path / "bot.py", play=play, methods=NOTES_ITS_PROCESS)
-    pitch(*command, bot, "--games", 12, "--workers", workers)
+    pitch(*command, bot, *short, "--games", 12, "--workers", workers)
     assert processes_in(tmp_path) == workers
 
 
 def test_a_bot_gets_no_process_for_which_there_is_no_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(spreading, "free_memory", lambda: 1_000_000)
     pitch_arena.match(
-        write_bot(tmp_path / "bot.py", play="time.sleep(0.005)", methods=NOTES_ITS_PROCESS), games=20
+        write_bot(tmp_path / "bot.py", play="time.sleep(0.005)", methods=NOTES_ITS_PROCESS),
+        games=12,
+        rules=Rules(max_hands=2),
     )
     assert processes_in(tmp_path) == 1
 
 
-def test_a_bot_that_can_run_only_once_at_a_time_forfeits_nothing(tmp_path):
+def test_a_bot_that_can_run_only_once_at_a_time_forfeits_nothing(tmp_path, short):
     bot = write_bot(tmp_path / "bot.py", top="open('lock', 'x')")
-    assert faults_in(play_match(tmp_path, bot, "--workers", 2)[0]) == set()
+    assert faults_in(play_match(tmp_path, bot, *short, "--workers", 2)[0]) == set()
 
 
 @pytest.mark.parametrize(

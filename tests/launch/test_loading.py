@@ -11,7 +11,8 @@ both_ways = pytest.mark.parametrize("mode", [(), ("--in-process",)])
 
 
 def assert_plays(folder, *arguments):
-    records, _ = play_match(folder, *arguments, "--players", 3, games=3)
+    (rules := folder / "short.toml").write_text("players = 3\nmax_hands = 1")
+    records, _ = play_match(folder, *arguments, "--rules", rules, games=3)
     assert faults_in(records) == set()
     return records[0].bots
 

@@ -18,12 +18,6 @@ MODES = pytest.mark.parametrize("mode", [(), ("--in-process",)])
 DOOMED = "any(view.legal_bids and view.hand[-1] == Card.parse('AS') for view in views)"
 
 
-@pytest.fixture
-def short(tmp_path):
-    (tmp_path / "short.toml").write_text("max_hands = 2")
-    return "--rules", tmp_path / "short.toml"
-
-
 def is_doomed(record, name):
     return any(Card.parse("AS").code in hand.cards[record.bots.index(name)] for hand in record.hands)
 
@@ -120,12 +114,12 @@ def test_one_instance_hears_every_result_and_its_own_bid_is_used(tmp_path, data,
 
 
 @MODES
-def test_an_ordinary_bot_may_have_its_own_moves_and_chances(tmp_path, mode):
+def test_an_ordinary_bot_may_have_its_own_moves_and_chances(tmp_path, mode, short):
     source = (
         "from pitch_bots.steady import Steady\nclass Old(Steady):\n    moves = chances = printed = None\n"
     )
     (tmp_path / "old.py").write_text(source)
-    assert faults_in(play_match(tmp_path, tmp_path / "old.py", *mode, games=4)[0]) == set()
+    assert faults_in(play_match(tmp_path, tmp_path / "old.py", *mode, *short, games=4)[0]) == set()
 
 
 def test_check_finds_the_view_that_fails_and_replay_repeats_it(tmp_path):

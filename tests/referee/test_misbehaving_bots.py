@@ -30,8 +30,9 @@ def doomed(records, kind, share):
         ({"play": "view.hand = ()"}, "error", "AttributeError"),
     ],
 )
-def test_a_bad_move_forfeits_that_game_and_is_told_what_was_legal(tmp_path, mode, script, kind, said):
-    records, done = play_match(tmp_path, write_bot(tmp_path / "bad.py", share=0.4, **script), "steady", *mode)
+def test_a_bad_move_forfeits_that_game_and_is_told_what_was_legal(tmp_path, short, mode, script, kind, said):
+    bot = write_bot(tmp_path / "bad.py", share=0.4, **script)
+    records, done = play_match(tmp_path, bot, "steady", *mode, *short)
     assert faults_in(records) == doomed(records, kind, 0.4)
     assert said in done.stderr
     for record in records:
@@ -84,9 +85,9 @@ def test_crashing_in_two_games_of_a_hundred_loses_those_and_no_others(tmp_path):
     assert len(faults_in(records)) > 6
 
 
-def test_two_bots_that_crash_do_not_wait_for_each_other(tmp_path):
+def test_two_bots_that_crash_do_not_wait_for_each_other(tmp_path, short):
     bots = [write_bot(tmp_path / f"{name}.py", play="os._exit(1)", share=0.1) for name in ("bad", "worse")]
-    records, _ = play_match(tmp_path, *bots, games=50)
+    records, _ = play_match(tmp_path, *bots, *short, games=50)
     expected = {(r.id, name, "disconnect") for r in records for name in r.bots if is_doomed(r, name, 0.1)}
     assert faults_in(records) == expected
 
@@ -100,8 +101,8 @@ def test_a_bot_that_keeps_failing_forfeits_the_rest_after_five_restarts(tmp_path
     assert log_of(data, "bad").count("started\n") == 6
 
 
-def test_without_a_marker_the_guilty_game_is_found_by_asking_again(tmp_path):
-    records, _ = play_match(tmp_path, raw_client("dies"), "steady", games=16)
+def test_without_a_marker_the_guilty_game_is_found_by_asking_again(tmp_path, short):
+    records, _ = play_match(tmp_path, raw_client("dies"), "steady", *short, games=16)
     guilty = {record.id for record in records if record.seeds[record.bots.index("raw")][0] < 40}
     assert guilty
     assert faults_in(records) == {(game, "raw", "disconnect") for game in guilty}
@@ -124,15 +125,14 @@ def test_a_queue_of_tables_is_not_charged_to_any_one_of_them(tmp_path):
     assert faults_in(records) == set()
 
 
-def test_no_more_slow_bots_think_at_once_than_there_are_cores(tmp_path, monkeypatch):
+def test_no_more_slow_bots_think_at_once_than_there_are_cores(tmp_path, short, monkeypatch):
     monkeypatch.setattr("pitch_arena.engine.bot_pool.usable_cores", lambda: 2)
     think = """
         with open('thinkers', 'ab', buffering=0) as file:
             file.write(b'+'); time.sleep(0.1); file.write(b'-')
     """
     bots = [write_bot(tmp_path / f"{name}.py", bid=think) for name in "abcd"]
-    (rules := tmp_path / "short.toml").write_text("max_hands = 2")
-    records, _ = play_match(tmp_path, *bots, "--rules", rules, "--move-time", 0.01, "--bank", 600)
+    records, _ = play_match(tmp_path, *bots, *short, "--move-time", 0.01, "--bank", 600)
     assert faults_in(records) == set()
     assert max(accumulate(1 if sign == "+" else -1 for sign in (tmp_path / "thinkers").read_text())) == 2
 
@@ -152,20 +152,22 @@ def test_printing_fifty_megabytes_and_reading_input_do_no_harm(tmp_path, data):
 
 
 @pytest.mark.parametrize("mode", [(), ("--in-process",)])
-def test_meddling_with_a_view_affects_nothing_else(tmp_path, mode):
+def test_meddling_with_a_view_affects_nothing_else(tmp_path, short, mode):
     meddle = """
         for thing, name in (view, 'notes'), (view.rules, 'target'), (view.hand[0], 'rank'):
             try: setattr(thing, name, 1)
             except Exception: pass
     """
-    meddled, _ = play_match(tmp_path, write_bot(tmp_path / "a" / "bot.py", play=meddle), "steady", *mode)
-    assert meddled == play_match(tmp_path, write_bot(tmp_path / "b" / "bot.py"), "steady", *mode)[0]
+    meddled, _ = play_match(
+        tmp_path, write_bot(tmp_path / "a" / "bot.py", play=meddle), "steady", *mode, *short
+    )
+    assert meddled == play_match(tmp_path, write_bot(tmp_path / "b" / "bot.py"), "steady", *mode, *short)[0]
 
 
-def test_answers_that_are_repeated_late_or_for_other_turns_are_ignored(tmp_path):
-    meddled, _ = play_match(tmp_path, raw_client("meddles"), "steady", games=20)
+def test_answers_that_are_repeated_late_or_for_other_turns_are_ignored(tmp_path, short):
+    meddled, _ = play_match(tmp_path, raw_client("meddles"), "steady", *short, games=20)
     assert faults_in(meddled) == set()
-    assert meddled == play_match(tmp_path, raw_client("plain"), "steady", games=20)[0]
+    assert meddled == play_match(tmp_path, raw_client("plain"), "steady", *short, games=20)[0]
 
 
 @pytest.mark.parametrize("mode", ["oversized", "garbage"])

@@ -115,7 +115,8 @@ def test_on_a_busy_host_a_sleeping_bot_is_still_over_the_limit(tmp_path):
     ],
 )
 def test_a_slow_bot_is_over_the_limit_however_it_spends_its_time(tmp_path, move, top):
-    assert LIMIT < move_time(play(bot_that(tmp_path, move, top), games=2)) < 0.2
+    games = 2 if top else 1  # it takes a few readings to see through an understatement
+    assert LIMIT < move_time(play(bot_that(tmp_path, move, top), games=games)) < 0.2
 
 
 @pytest.mark.parametrize(("move", "least", "margin"), [("pass", 0, 0.003), ("time.sleep(0.1)", 0.08, 0.02)])

@@ -13,6 +13,8 @@ from support.bots import write_bot
 from support.commands import wait_until
 from support.servers import Server, needs_sandbox
 
+pytestmark = pytest.mark.shared_server
+
 DAMAGES = {
     "garbled": "UPDATE archives SET zip = 'not a zip' WHERE hash = :hash",
     "swapped": "UPDATE archives SET zip = :other WHERE hash = :hash",
@@ -128,9 +130,8 @@ def test_rejected_and_replaced_versions_leave_no_sandbox_or_folder(busy_server, 
     wait_until(lambda: not sandboxes() and not list(temporary.glob("pitch-*/tmp*")), 30)
 
 
-def test_an_uploaded_program_can_be_run_in_the_sandbox(busy_server, tmp_path):
-    server, cup, _ = busy_server
+def test_an_uploaded_program_can_be_run_in_the_sandbox(server, tmp_path):
     write_bot(tmp_path / "tooled" / "bot.py", top="subprocess.run(['./tool'], check=True)")
     (tmp_path / "tooled" / "tool").write_text("#!/bin/sh\n")
     (tmp_path / "tooled" / "tool").chmod(0o700)
-    server.entrant(cup).run("submit", tmp_path / "tooled")
+    server.entrant(server.first).run("submit", tmp_path / "tooled")

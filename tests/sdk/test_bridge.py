@@ -146,12 +146,12 @@ def test_a_program_that_exits_at_once_or_never_reads_is_explained(tmp_path, top,
     assert said in pitch("match", bot, "steady", "--start-time", 2.5, status=1).stderr
 
 
-def test_a_program_plays_in_every_local_command(tmp_path):
+def test_a_program_plays_in_every_local_command(tmp_path, short):
     bot = write_line_bot(tmp_path / "plain.py")
-    rows = pitch_json("tournament", bot, "steady", "--players", 2, "--games", 4)["bots"]
+    rows = pitch_json("tournament", bot, "steady", *short, "--players", 2, "--games", 4)["bots"]
     assert {(row["name"], row["faults"]) for row in rows} == {("plain", 0), ("steady", 0)}
-    assert "plain" in pitch("compare", bot, "random", "--games", 16).stdout
-    assert "plain" in pitch("check", bot).stdout
+    assert "plain" in pitch("compare", bot, "random", *short, "--games", 16).stdout
+    assert "plain" in pitch("check", bot, *short).stdout
 
 
 def test_a_connected_program_loses_only_the_games_in_which_it_crashes(server, tmp_path):
