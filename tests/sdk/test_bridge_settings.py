@@ -74,3 +74,9 @@ def test_tuning_finds_a_programs_better_value_and_spells_it_as_its_language_does
     tuning = pitch_arena.tune(bot, {"wild": [True, False]}, against="random", players=2, games=64, seed="1")
     assert (tuning.best, tuning.verdict) == ({"wild": False}, "better")
     assert "make this the default in its code: wild = false" in repr(tuning)
+
+
+def test_settings_may_follow_a_file_in_quotes(tmp_path):
+    (file := tmp_path / "my bot.sh").touch()
+    assert find_bot(f'stdio:sh "{file}":depth=3').settings == ("depth=3",)
+    assert find_bot(f'stdio:sh "{file}:depth=3"').settings == ()

@@ -231,9 +231,18 @@ def _stdio(line: str) -> BotSpec:
     """Settings follow a space or a file's name, as an argument such as `-Xlog:gc=debug` is the program's."""
     before, space, last = line.rpartition(" ")
     word, settings = split_settings(last)
-    if settings and (not word or _exists(word) or shutil.which(word)):
-        return _with_settings(_command("stdio", (before + space + word).rstrip()), settings)
+    command = (before + space + word).rstrip()
+    if settings and (not word or _ends_with_a_file(command)):
+        return _with_settings(_command("stdio", command), settings)
     return _command("stdio", line)
+
+
+def _ends_with_a_file(command: str) -> bool:
+    try:
+        last = split_command(command)[-1]
+    except ValueError:  # it was cut inside quotes
+        return False
+    return _exists(last) or bool(shutil.which(last))
 
 
 def _command(kind: Literal["command", "stdio"], line: str) -> BotSpec:
