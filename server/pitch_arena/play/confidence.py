@@ -38,6 +38,8 @@ class ConfidenceSequence:
 
     def is_above(self, value: float) -> bool:
         """Whether the true difference is shown to be above this value."""
+        if self.difference <= value:  # every bet has lost
+            return False
         logs = [self._log_wealth(stake / (1 + value), value) for stake in _STAKES]
         top = max(logs)
         return top + math.log(sum(math.exp(log - top) for log in logs) / len(logs)) >= _PAYOFF_NEEDED
