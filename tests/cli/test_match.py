@@ -69,15 +69,15 @@ def test_a_match_loads_the_rating_model_before_its_first_game(monkeypatch):
     assert events == ["loaded", "dealt", "dealt"]
 
 
-def test_a_drawn_seed_is_printed_and_repeats_the_match():
-    match = "match", "random", "steady", "--in-process", "--format", "json"
+def test_a_drawn_seed_is_printed_and_repeats_the_match(short):
+    match = "match", "random", "steady", *short, "--in-process", "--format", "json"
     first, second = pitch(*match), pitch(*match)
     assert first.stderr != second.stderr
     assert pitch(*match, "--seed", first.stderr.split()[-1]).stdout == first.stdout
 
 
-def test_a_match_and_the_ratings_of_its_record_agree_and_nothing_is_stored(tmp_path, data):
-    results = pitch_json("match", "steady", "--games", 20, "--record", tmp_path / "g.jsonl.gz")
+def test_a_match_and_the_ratings_of_its_record_agree_and_nothing_is_stored(tmp_path, data, short):
+    results = pitch_json("match", "steady", "--games", 20, *short, "--record", tmp_path / "g.jsonl.gz")
     assert results == pitch_json("ratings", tmp_path / "g.jsonl.gz")
     assert sorted(bot["name"] for bot in results["bots"]) == ["steady", "steady-2", "steady-3", "steady-4"]
     released = ["place", "name", "rating", "mu", "sigma", "games", "wins", "faults"]

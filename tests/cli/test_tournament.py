@@ -16,8 +16,8 @@ def stored_games():
     return json.loads(done.stdout)["games"] if done.stdout else 0
 
 
-def test_a_tournament_is_stored_and_its_export_rates_the_same(tmp_path):
-    results = pitch_json("tournament", *FIELD, "--rounds", 2, "--name", "spring")
+def test_a_tournament_is_stored_and_its_export_rates_the_same(tmp_path, short):
+    results = pitch_json("tournament", *FIELD, "--rounds", 2, *short, "--name", "spring")
     assert results["games"] == 40
     assert {bot["games"] for bot in results["bots"]} == {32}
     pitch("export", "--record", tmp_path / "games.jsonl")
@@ -64,7 +64,7 @@ def refusal_after_title(*arguments):
     return pitch(*arguments, status=1).stderr.splitlines()[-1]
 
 
-def test_a_field_too_large_to_be_alive_at_once_takes_turns(tmp_path, monkeypatch):
+def test_a_field_too_large_to_be_alive_at_once_takes_turns(tmp_path, monkeypatch, short):
     import pitch_arena
     from pitch_arena.engine import bot_pool
 
@@ -74,7 +74,7 @@ def test_a_field_too_large_to_be_alive_at_once_takes_turns(tmp_path, monkeypatch
         family = [p for p in psutil.Process().parent().children() if p.status() != 'zombie']
         assert 1 <= len(family) <= 4
     """
-    results = pitch_arena.tournament([write_bot(tmp_path / "bot.py", top=top)] * 6, players=2)
+    results = pitch_arena.tournament([write_bot(tmp_path / "bot.py", top=top)] * 6, players=2, rules=short[1])
     assert [(row["games"], row["faults"]) for row in results.rows()] == [(10, 0)] * 6
 
 

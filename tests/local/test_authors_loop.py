@@ -33,10 +33,10 @@ def test_check_passes_the_starter_under_every_rule_set(tmp_path):
     assert all(part in report for part in ("Start-up", "of 30 s", "Slowest move", "passed", "14 rule sets"))
 
 
-def test_check_finds_the_bot_that_forgets_a_stuck_dealer(tmp_path):
+def test_check_finds_the_bot_that_forgets_a_stuck_dealer(tmp_path, short):
     bot = write_bot(tmp_path / "shy.py", bid="return PASS")
     (rules := tmp_path / "stick.toml").write_text('all_pass = "stick"')
-    pitch("check", bot)
+    pitch("check", bot, *short)
     report = pitch("check", bot, "--rules", rules, status=1).stdout
     assert all(part in report for part in ("failed (illegal)", "all_pass = stick", "Legal bids: 1, 2"))
 
@@ -130,12 +130,12 @@ class Shy(Steady):
         return PASS
 
 
-def test_the_functions_take_classes_and_work_inside_a_running_loop(capsys):
+def test_the_functions_take_classes_and_work_inside_a_running_loop(capsys, short):
     async def notebook():
         return (
             pitch_arena.match(Shy, "steady", games=30, seed=1),
-            pitch_arena.tournament([Shy, "steady", "random"], games=30, name="sweep"),
-            pitch_arena.compare("steady", Shy, games=20, seed=1),
+            pitch_arena.tournament([Shy, "steady", "random"], games=30, rules=short[1], name="sweep"),
+            pitch_arena.compare("steady", Shy, games=20, rules=short[1], seed=1),
         )
 
     match, tournament, comparison = asyncio.run(notebook())

@@ -45,7 +45,7 @@ def test_a_bot_that_breaks_a_limit_fails_on_the_server_and_beforehand(
 def test_a_bot_within_the_limits_passes_with_a_sandbox_or_without(server, tmp_path, monkeypatch):
     (tmp_path / "helper.py").write_text("")
     write_bot(tmp_path / "bot.py", top="import helper")
-    entrant = server.entrant(server.competition("--memory", 100))
+    entrant = server.entrant(server.competition("--memory", 100, "--games", 1))
     assert "passed: no fault" in entrant.run("check", tmp_path).stdout
     monkeypatch.setattr("pitch_arena.cli.author.check.sandbox_problem", lambda: "it needs Linux")
     assert "passed: no fault" in entrant.run("check", tmp_path).stdout
@@ -71,7 +71,7 @@ def test_a_bot_too_slow_to_finish_a_game_is_judged_on_one_hand(tmp_path):
 
 
 def test_a_failed_checks_game_is_shown_to_its_owner_alone(server, tmp_path):
-    competition = server.competition()
+    competition = server.competition("--games", 1)
     owner, rival = server.entrant(competition), server.entrant(competition)
     bot = write_bot(tmp_path / "shaky.py", play="assert self.rng.random() > 0.2, view.hand")
     report = owner.run("submit", bot, status=1).stdout

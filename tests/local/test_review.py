@@ -229,7 +229,7 @@ def test_a_name_stands_for_all_its_versions(tmp_path):
 
 
 def test_workers_give_the_same_review_and_another_seed_does_not(games):
-    command = "review", games, "--name", "ann"
+    command = "review", games, "--name", "ann", "--games", 2
     alone = pitch_json(*command, "--workers", 1)
     assert pitch_json(*command, "--workers", 2) == alone != pitch_json(*command, "--seed", "other")
 
@@ -310,10 +310,10 @@ def test_a_printed_test_rebuilds_the_very_view_under_any_rules(rules):
 
 
 def test_hosted_games_are_reviewed_by_name_or_version(server, lowest):
-    cup = server.competition()
+    cup = server.competition("--games", 4)
     entrant = server.entrant(cup)
     entrant.run("submit", lowest, "--name", "mine")
-    server.await_games(cup, "mine")
+    server.await_games(cup, "mine", 4)
     review = entrant.ask("review", "--name", "mine", "--games", 3)
     assert (review["games"], review["decisions"] > 0) == (3, True)
     assert pitch_arena.review(name="mine@1", games=2, server=server.address, competition=cup).games == 2

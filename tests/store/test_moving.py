@@ -31,9 +31,10 @@ def test_a_store_from_a_newer_program_is_refused_by_name_and_left_alone(store, a
         assert db.scalar(text("SELECT version_num FROM alembic_version")) == "9999"
 
 
-def test_a_store_moves_whole_and_back_and_can_be_written_to_afterwards(address, tmp_path):
+def test_a_store_moves_whole_and_back_and_can_be_written_to_afterwards(address, tmp_path, short):
     first, last = tmp_path / "first.db", tmp_path / "last.db"
-    pitch("tournament", "steady", "random", "--games", 20, "--name", "local", "--in-process", "--db", first)
+    tournament = "tournament", "steady", "random", "--games", 20, *short
+    pitch(*tournament, "--name", "local", "--in-process", "--db", first)
     pitch("competition", "create", "cup", "--deadline", "2999-01-01 12:00 Asia/Tokyo", "--db", first)
     pitch("user", "add", "ann", "--db", first)
     pitch("competition", "submit", "cup", "ann", write_bot(tmp_path / "bot.py"), "--db", first)

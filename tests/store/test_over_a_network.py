@@ -68,11 +68,11 @@ def uses_wal(file):
 
 
 @pytest.mark.parametrize("kind", ["nfs4", "cifs", "fuse.sshfs"])
-def test_no_store_on_a_network_disk_uses_wal(store_file, data, tmp_path, monkeypatch, kind):
+def test_no_store_on_a_network_disk_uses_wal(store_file, data, tmp_path, monkeypatch, short, kind):
     assert uses_wal(store_file)
     local = tmp_path / "local"
     mount(monkeypatch, ("/", "ext4"), (local, "ext4"), (tmp_path, "autofs"), (tmp_path, kind))
-    pitch("tournament", "steady", "random", "--games", 20, "--in-process")
+    pitch("tournament", "steady", "random", "--games", 20, *short, "--in-process")
     pitch("user", "add", "ann", "--data", tmp_path / "new")
     pitch("db", "copy", data, tmp_path / "copy.db")
     assert not any(map(uses_wal, [store_file, tmp_path / "new/pitch.db", tmp_path / "copy.db"]))

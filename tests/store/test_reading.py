@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sqlalchemy import MetaData, select
+from sqlalchemy import inspect
 
 import pitch_arena
 from pitch_arena.store.database import Store
@@ -52,8 +52,10 @@ def contents(address):
         if store.file:
             return {path: path.is_dir() or path.read_bytes() for path in store.file.parent.rglob("*")}
         with store.reading() as db:
-            (found := MetaData()).reflect(db)
-            return {name: sorted(map(repr, db.execute(select(each)))) for name, each in found.tables.items()}
+            return {
+                name: sorted(db.exec_driver_sql(f"SELECT CAST(to_json(t) AS text) FROM {name} t").scalars())
+                for name in inspect(db).get_table_names()
+            }
 
 
 def test_an_old_store_reads_as_it_would_once_upgraded_and_neither_is_changed(old, tmp_path, scratch):

@@ -1,6 +1,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 
 import pytest
 
@@ -23,6 +24,7 @@ from support.stores import as_played, new_competition, store_records
 TABLES = [Rules(), Rules(players=2, max_hands=1), Rules.preset("partnership"), Rules(players=7, low="holder")]
 
 
+@cache
 def mixed_games(count, rules):
     """Changing tables, with faults, a game that nobody wins, and a bot that partners itself."""
     rng = random.Random(count)
