@@ -18,6 +18,8 @@ from support.commands import pitch, pitch_json
 from support.release import release_environment
 from support.rosters import read_csv
 
+pytestmark = pytest.mark.shared_server
+
 ALONE = "Name,Id,Email\nAnn,01,ann@example.org\nBo,02,bo@example.org\nCy,03,cy@example.org"
 PAIRED = "Name,Id,Email,Group\nAnn,01,li@example.org,Aces\nBo,02,bo@example.org,Aces"
 
@@ -210,7 +212,7 @@ def test_closing_warns_of_a_final_with_no_entrant_in_it(course):
 
 
 def test_a_guest_is_refused_by_a_competition_for_members(server, tmp_path):
-    guest = server.entrant(server.competition("--members-only"))
+    guest = server.entrant(server.competition("--members-only", "--games", 1))
     bot = write_bot(tmp_path / "bot.py")
     assert "members only" in guest.refusal("submit", bot)
     assert "members only" in guest.refusal("connect", bot)

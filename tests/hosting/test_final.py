@@ -22,6 +22,8 @@ from support.classes import Class
 from support.commands import pitch, pitch_json, wait_until
 from support.servers import Server, needs_sandbox
 
+pytestmark = pytest.mark.shared_server(quick_only=True)
+
 
 def enter(server, cup, names, **script):
     for name in names:
@@ -109,7 +111,7 @@ def test_a_final_goes_on_without_struck_house_bots_and_stops_playing_a_struck_fi
 
 
 def test_reopening_keeps_the_old_result_and_deals_new_cards_in_the_grading_games_too(server, tmp_path):
-    cup = server.competition()
+    cup = server.competition("--games", 1, "--final-games", 8)
     (ann := server.entrant(cup)).run("submit", write_bot(tmp_path / "mine.py"))
 
     def house_key():

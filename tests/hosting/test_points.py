@@ -4,15 +4,12 @@ import json
 
 import pytest
 
-from pitch_arena.hosting.competitions.lookup import find_hosted
-from pitch_arena.hosting.competitions.staff_bots import Reference
-from pitch_arena.hosting.entries.queries import keep_archive
-from pitch_arena.hosting.grading.references import set_reference
-from pitch_arena.launch.packaging.archive import content_hash, pack
-from pitch_arena.store.database import Store
 from support.bots import write_bot
 from support.browser import http_client, organiser_token
 from support.commands import wait_until
+from support.references import add_unplayed_reference, cap_games
+
+pytestmark = pytest.mark.shared_server(quick_only=True)
 
 UNSEEDED = "import random; return random.choice(view.legal_bids[:2])  # staff-secret"
 
@@ -62,12 +59,10 @@ def test_an_entrant_sees_practice_until_the_close_and_then_the_games_behind_the_
 
 
 def test_a_reference_that_breaks_after_its_check_grades_nobody_and_stops_no_practice(server, tmp_path):
-    cup, bad = server.competition(), pack(write_bot(tmp_path / "bad.py", bid="1 / 0"))
-    with Store.open(server.data) as store, store.writing() as db:
-        keep_archive(db, content_hash(bad), bad)
-        set_reference(db, find_hosted(db, cup), Reference("bad", 1, content_hash(bad), None))
+    cup = server.competition("--games", 1)
+    cap_games(server.data, cup, 4)
+    add_unplayed_reference(server.data, cup, write_bot(tmp_path / "bad.py", bid="1 / 0"), points=1)
     server.organise("competition", "reference", cup, entry := write_bot(tmp_path / "entry.py"), "--points", 5)
-    server.organise("competition", "report", cup, "--games", 4)
     (entrant := server.entrant(cup)).run("submit", entry)
     wait_until(lambda: entrant.ask("submissions")["grade"]["score"] == 5)
     refusal = server.organise("competition", "report", cup, "--games", 4, status=1).stderr
@@ -75,7 +70,9 @@ def test_a_reference_that_breaks_after_its_check_grades_nobody_and_stops_no_prac
 
 
 def test_references_are_added_and_removed_on_the_pages_and_follow_into_the_next_round(server, tmp_path):
-    cup, client = server.competition(), http_client(server.pages, organiser_token(server, "marker"))
+    cup = server.competition("--games", 1, "--final-games", 1)
+    cap_games(server.data, cup)
+    client = http_client(server.pages, organiser_token(server, f"marker-{cup}"))
     here, code = f"/admin/c/{cup}/references", write_bot(tmp_path / "staff.py").read_bytes()
 
     def listed(name):

@@ -11,6 +11,7 @@ from support.browser import http_client, organiser_token
 from support.classes import Class
 from support.commands import pitch, wait_until
 from support.copies import DISGUISED, ORIGINAL
+from support.references import add_unplayed_reference
 
 HEIR = "from pitch_bots.master import Master\n\nclass Mine(Master): pass\n"
 
@@ -62,12 +63,12 @@ def test_the_manual_and_the_handout_are_left_out_and_references_are_compared(dat
     def code_of(*names):
         with course.writing() as (db, spring):
             [pair] = similar_pairs(db, spring, names)
-            return pair.code, pair.a.people
+            return pair.code, next(each.people for each in (pair.a, pair.b) if each.name == names[0])
 
     course, tutorial = Class(data), manuals_example("tutorial.md", "mybot/bot.py")
     course.load("Name,Id\nAnn,01\nBo,02\nCy,03")
     (tmp_path / "bot.py").write_text(ORIGINAL)
-    pitch("competition", "reference", "spring", tmp_path / "bot.py", "--name", "easy", "--points", 10)
+    add_unplayed_reference(data, "spring", tmp_path / "bot.py", name="easy")
     for who, bot, code in (
         ("01", "ace", tutorial + ORIGINAL),
         ("02", "two", tutorial),

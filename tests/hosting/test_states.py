@@ -23,6 +23,8 @@ from support.browser import http_client
 from support.classes import Class, zipped
 from support.commands import pitch
 
+pytestmark = pytest.mark.shared_server
+
 SLOW = states.TooSlow(900, 50)
 
 
@@ -100,8 +102,8 @@ def test_an_erasure_reaches_the_reason_of_a_strike_that_was_undone(course):
 
 
 def test_only_a_version_that_can_count_is_offered_the_button(server, tmp_path):
-    cup, source = server.competition(), write_bot(tmp_path / "ace.py").read_text()
-    token = server.entrant(cup, "ada").token
+    cup, source = server.competition("--games", 1), write_bot(tmp_path / "ace.py").read_text()
+    token = server.entrant(cup).token
     with Store.open(server.data) as store, store.writing() as db:
         competition, account = find_hosted(db, cup), account_of(db, token)
         for number in 1, 2, 3:

@@ -16,6 +16,9 @@ from support.bots import write_bot
 from support.browser import http_client, organiser_token
 from support.classes import Class, zipped
 from support.commands import pitch, pitch_json, wait_until
+from support.references import add_unplayed_reference, cap_games
+
+pytestmark = pytest.mark.shared_server
 
 ROOT = Path(__file__).parents[2]
 BUILT_ON_STEADY = "from pitch_bots.steady import Steady\nclass Mine(Steady): pass\n"
@@ -27,8 +30,9 @@ def terms(course):
         return tuple(competition.settings[name] for name in ("takes_remote", "no_house_code", "members_only"))
 
 
-def give_points(name="spring", **checks):
-    return pitch("competition", "reference", name, "random", "--points", 10, **checks)
+def give_points(course, **checks):
+    cap_games(course.data, "spring")
+    return pitch("competition", "reference", "spring", "random", "--points", 10, **checks)
 
 
 def renamed_copy(folder):
@@ -51,7 +55,7 @@ def test_points_make_a_competition_strict(data, class_comes_first):
     if class_comes_first:
         course.load(ROSTER)
     assert terms(course) == (True, False, False)
-    assert "As a course, spring now takes uploads only" in give_points().stderr
+    assert "As a course, spring now takes uploads only" in give_points(course).stderr
     assert terms(course) == (False, True, class_comes_first)
     course.load(ROSTER)
     assert terms(course) == (False, True, True)
@@ -60,17 +64,17 @@ def test_points_make_a_competition_strict(data, class_comes_first):
 def test_what_the_organiser_chose_stands_in_a_course_and_its_next_round(data):
     course = Class(data, "--takes", "both", "--house-code", "--open-to-all")
     course.load(ROSTER)
-    give_points()
+    add_unplayed_reference(data, "spring", "random")
     assert terms(course) == (True, False, False)
     assert "may be imported" in pitch("competition", "create", "summer", "--from", "spring").stdout
 
 
 def test_a_course_from_before_an_upgrade_stays_as_it_is_and_says_so_until_its_organiser_chooses(data):
     course = Class(data, "--house-code")
-    give_points()
+    add_unplayed_reference(data, "spring", "random")
     with course.writing() as (db, competition):
         change_competition(db, competition, chosen_terms=[])
-    give_points()
+    add_unplayed_reference(data, "spring", "random")
     assert "keeps house code out of reach. spring does not" in pitch("competition", "edit", "spring").stderr
     assert pitch("competition", "edit", "spring", "--house-code").stderr == ""
 
@@ -80,9 +84,9 @@ def test_points_after_the_close_do_not_grade_house_code_unasked(data):
     course.load(ROSTER)
     course.enter("1", "lazy", BUILT_ON_STEADY)
     pitch("competition", "close", "spring", "--no-wait")
-    assert "lazy@1 of spring used it" in give_points(status=1).stderr
+    assert "lazy@1 of spring used it" in give_points(course, status=1).stderr
     pitch("competition", "edit", "spring", "--house-code")
-    give_points()
+    add_unplayed_reference(data, "spring", "random")
     assert terms(course) == (False, False, True)
 
 
@@ -94,8 +98,9 @@ def test_the_manuals_bots_and_an_independent_one_hold_no_house_code(tmp_path):
 
 
 def test_a_renamed_copy_of_a_house_bot_fails_a_courses_check(server, tmp_path):
-    cup = server.competition()
-    server.organise("competition", "reference", cup, "random", "--points", 10)
+    cup = server.competition("--games", 1)
+    cap_games(server.data, cup)
+    add_unplayed_reference(server.data, cup, "random")
     entrant, copy = server.entrant(cup), renamed_copy(tmp_path / "copy")
     for command in "check", "submit":
         done = entrant.run(command, copy, status=1)
@@ -109,7 +114,7 @@ def test_a_stricter_setting_names_and_rechecks_the_bots_and_undoing_it_brings_th
     ada.run("submit", write_bot(tmp_path / "own.py"), "--name", "ace")
     ada.run("submit", lazy, "--name", "ace")
 
-    client = http_client(server.pages, organiser_token(server, "head"))
+    client = http_client(server.pages, organiser_token(server, f"head-{cup}"))
     preview = client.post(f"/admin/c/{cup}/settings", data={"no_house_code": "true"}).text
     assert "Nothing has changed yet" in preview
     assert "This may make these bots fail" in preview
@@ -163,9 +168,7 @@ def test_with_no_sound_version_a_suspended_bot_is_graded_on_its_games(data, tmp_
     (rules := tmp_path / "short.toml").write_text("target = 3\nmax_hands = 3")
     course = Class(data, "--final-games", 4, "--rules", rules)
     course.load(ROSTER)
-    pitch(
-        "competition", "reference", "spring", write_bot(tmp_path / "easy.py", top="# staff"), "--points", 10
-    )
+    add_unplayed_reference(data, "spring", write_bot(tmp_path / "easy.py", top="# staff"))
     course.enter("1", "ace", pack(tmp_path / "easy.py"))  # so that its points rest on no luck
     course.enter("2", "dud", write_bot(tmp_path / "dud.py", bid="1 / 0").read_text())
     with course.writing() as (db, competition):
@@ -185,7 +188,7 @@ def test_with_no_sound_version_a_suspended_bot_is_graded_on_its_games(data, tmp_
     ("fault", "cause"), [({"top": "def ("}, "SyntaxError"), ({"bid": "1 / 0"}, "ZeroDiv")]
 )
 def test_a_broken_reference_is_not_saved(server, tmp_path, fault, cause):
-    cup, bad = server.competition(), write_bot(tmp_path / "bad.py", **fault)
+    cup, bad = server.competition("--games", 1), write_bot(tmp_path / "bad.py", **fault)
     assert cause in server.organise("competition", "reference", cup, bad, "--points", 1, status=2).stderr
     client = http_client(server.pages, organiser_token(server, f"marker-{cup}"))
     form = {"data": {"label": "bad", "points": "1"}, "files": {"file": ("bad.py", bad.read_bytes())}}

@@ -10,6 +10,8 @@ from support.classes import Class
 from support.commands import pitch, start_pitch
 from support.servers import Entrant
 
+pytestmark = pytest.mark.shared_server
+
 
 @pytest.fixture
 def course(data):
