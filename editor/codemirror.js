@@ -39,7 +39,7 @@ const theme = EditorView.theme({
   ".cm-selectionBackground": { background: "#4c9be055 !important" },
 });
 
-export function open(host, { name, text, onChange, onSubmit }) {
+export function open(host, { name, text, onChange, onRun }) {
   // The site's policy forbids <style>. In a shadow root, CodeMirror needs none.
   const root = host.attachShadow({ mode: "open" });
   const view = new EditorView({
@@ -47,7 +47,7 @@ export function open(host, { name, text, onChange, onSubmit }) {
     parent: root,
     doc: text,
     extensions: [
-      keymap.of([{ key: "Mod-Enter", run: () => (onSubmit(), true) }]),
+      keymap.of([{ key: "Mod-Enter", run: () => (onRun(), true) }]),
       basicSetup,
       keymap.of([indentWithTab]),
       indentUnit.of(/^\t/m.test(text) ? "\t" : "    "),

@@ -168,6 +168,11 @@ def test_output_survives_a_console_that_is_not_utf_8():
     )
 
 
+def test_a_bot_that_is_named_from_within_its_folder_gets_a_hint(tmp_path):
+    pitch("new", "mybot", cwd=tmp_path)
+    assert "write . for it" in refusal("check", "mybot", cwd=tmp_path / "mybot")
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [

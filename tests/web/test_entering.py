@@ -180,7 +180,7 @@ def test_an_error_links_to_its_line_in_its_files_tab(ann, page):
     page.get_by_label("Name to add").fill("helper.py")
     press(page, "Add it")
     page.get_by_role("textbox", name="helper.py").fill("a = 1\nb = a / 0\nc = 3\n")
-    page.keyboard.press("Control+Enter")
+    press(page, "Submit this code")
     page.locator("#verdict").get_by_role("link", name="helper.py").first.click()
     expect(page.get_by_role("textbox", name="helper.py")).to_be_focused()
     expect(page.locator(".cm-activeLineGutter:visible").first).to_have_text("2")

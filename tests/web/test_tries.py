@@ -164,7 +164,7 @@ def test_the_editor_shows_each_try_in_place_and_goes_on_saving(server, page):
     page.locator("#files").get_by_role("textbox").first.click()
     page.keyboard.press("Control+Home")
     page.keyboard.insert_text("1 / 0\n")
-    page.get_by_role("button", name="Try it").click()
+    page.keyboard.press("Control+Enter")
     expect(page.locator(".try-error")).to_contain_text("ZeroDivisionError")
     page.locator(".try-error a").click()
     expect(page.locator(".cm-activeLine")).to_have_text("1 / 0")

@@ -139,6 +139,10 @@ class ReviewRun:
         self._games = _games_of(name, opponent, records, most)
         self._judged: list[JudgedGame] = []
 
+    @property
+    def game_count(self) -> int:
+        return len(self._games)
+
     async def judge(self, progress: Progress = no_progress) -> None:
         def keep(game: JudgedGame) -> None:
             self._judged.append(game)

@@ -186,8 +186,12 @@ def _on_disk(text: str) -> BotSpec:
         for language in languages:
             if _exists(file := text + language.suffix):
                 raise UsageError(f"unknown bot {text!r}: for the file, write {file}")
-        houses = ", ".join(house_names())
-        raise UsageError(f"unknown bot {text!r}: give a .py file, a folder, a zip, or one of {houses}")
+        if Path.cwd().name == text:
+            raise UsageError(f"unknown bot {text!r}: you are in its folder, so write . for it")
+        raise UsageError(
+            f"unknown bot {text!r}: the current folder has nothing of that name. "
+            f"Give a bot's file, folder or zip, or one of {', '.join(house_names())}"
+        )
     path = Path(text).expanduser().resolve()
     if path.is_dir():
         present = [each.main for each in languages if (path / each.main).is_file()]

@@ -152,21 +152,24 @@ def _rates(
 
 @dataclass
 class _Watched:
-    """The first games dealt and the first with a fault, and what they printed, before the log can fill."""
+    """The first games dealt, the first win and the first fault, and their prints, before the log fills."""
 
     label: str
     take_output: Callable[[], bytes]
     records: list[GameRecord] = field(default_factory=list)
     output: bytes = b""
     has_fault: bool = False
+    has_win: bool = False
 
     def add(self, finished: list[Played]) -> None:
         count, output = len(self.records), self.take_output()
         for game in finished:
             is_first_fault = not self.has_fault and bool(_own_faults(self.label, game))
-            if is_first_fault or game.record.id <= game_id(_GAMES_TO_WATCH):
+            is_first_win = not self.has_win and game.record.is_won_by(self.label)
+            if is_first_fault or is_first_win or game.record.id <= game_id(_GAMES_TO_WATCH):
                 self.records.append(game.record)
                 self.has_fault |= is_first_fault
+                self.has_win |= is_first_win
         if len(self.records) > count:
             self.output = (self.output + output)[-LARGEST_LOG:]
 

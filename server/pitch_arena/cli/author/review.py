@@ -79,6 +79,8 @@ def review(
     run = ReviewRun(
         records, name, opponent=opponent, advisor=advisor, games=games, seed=seed, workers=workers
     )
+    if games is None and run.game_count > HOSTED_GAMES:
+        say(f"Reviewing all {run.game_count:,} games. For a quicker look, press Ctrl-C or add --games 20.")
     finished = watch(run.judge)
     result = run.results()
     if tested:

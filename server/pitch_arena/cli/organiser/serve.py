@@ -122,8 +122,8 @@ def serve(
             )
         then = site.login_command() if site else f"pitch login {address}" + " --insecure" * in_clear
         say(
-            "Next: pitch user add NAME prints a token. "
-            f"The entrant runs {then}, then pitch new mybot and pitch submit mybot\n"
+            "Next: pitch user invite prints a link for entrants, and pitch user add NAME a token. "
+            f"In a terminal, an entrant runs {then}, then pitch new mybot and pitch submit mybot\n"
             "To grade a class, follow the checklist in docs/course.md."
         )
         with sending_mail(store.sync, mail_server, tell) if mail_server else nullcontext():

@@ -22,7 +22,7 @@
     const view = CodeMirror.open(host, {
       name,
       text: textarea.value,
-      onSubmit: () => form.requestSubmit(),
+      onRun: () => form.querySelector("button[name=try]").click(),
       onChange(text) {
         textarea.value = text;
         textarea.dispatchEvent(new Event("input", { bubbles: true }));
