@@ -1,6 +1,7 @@
 """A bot is charged its own time, whatever the host and the referee are doing."""
 
 import asyncio
+import os
 import time
 from dataclasses import replace
 from statistics import mean
@@ -13,8 +14,9 @@ from pitch_arena.launch.limits import Limits
 from pitch_arena.launch.spec import find_bots
 from pitch_arena.play.match import table_batch
 from pitch_arena.referee import cpu_times
-from pitch_arena.referee.clock import Clock
+from pitch_arena.referee.clock import Clock, Stopwatch
 from pitch_arena.referee.table import Table
+from pitch_arena.referee.timing import ProcessTimer
 from pitch_sdk import Bot, Rules
 from support.bots import write_bot
 from support.busy import crowded_core
@@ -130,6 +132,19 @@ def test_a_referee_that_is_slow_to_read_neither_costs_a_bot_nor_hides_it(tmp_pat
     bot = bot_that(tmp_path, move)
     undisturbed = move_time(play(bot, games=2))
     assert least < move_time(play(bot, games=2, meanwhile=hold_up_the_loop)) < undisturbed + margin
+
+
+def test_the_referees_waits_from_before_a_bots_start_hide_none_of_its_time(monkeypatch):
+    async def understated_sleep():
+        timer = ProcessTimer(stopwatch := Stopwatch(), os.getpid())
+        timer.end_start_up()
+        timer.begin_batch()
+        stopwatch.set_alarm((slept := asyncio.Event()).set, stopwatch.now() + 0.6)
+        await slept.wait()
+        return timer.charge(1, 1e-9, ends_batch=True).thinking
+
+    monkeypatch.setattr(cpu_times.CpuCounter, "read", lambda _: cpu_times.CpuTimes(waiting=60))
+    assert asyncio.run(understated_sleep()) > 0.5
 
 
 def test_elapsed_time_stands_where_the_system_gives_no_figures(tmp_path, monkeypatch):

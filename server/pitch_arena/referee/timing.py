@@ -93,6 +93,7 @@ class ProcessTimer(Timer):
     def end_start_up(self) -> float:
         """The seconds that it took."""
         seconds = self.silence()
+        self._referee_wait_lap()  # what came before has delayed no answer
         self._reading = self._bot.read()
         self._period = _Period(perf_counter(), self._reading)
         return seconds
