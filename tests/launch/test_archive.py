@@ -13,15 +13,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pitch_arena.launch.packaging import archive
-from pitch_arena.launch.packaging.archive import (
-    ArchiveError,
-    ArchiveTooLarge,
-    content_hash,
-    inspect,
-    pack,
-    unpack,
-)
+from pitch_arena.launch.packaging import members
+from pitch_arena.launch.packaging.archive import content_hash, inspect, pack, unpack
+from pitch_arena.launch.packaging.members import ArchiveError, ArchiveTooLarge
 
 BOT = {"bot.py": b"import utils\n", "utils.py": b"X = 1\n", "data/poids é.txt": b"3"}
 RELEASED_HASH = "049528c2d639ce7a6c0f4659fd48a433d615f015d8fc56151fa9a18c5bdede4f"
@@ -194,7 +188,7 @@ def test_too_much_is_its_own_kind_of_refusal(make, reason):
 
 
 def test_packing_stops_at_the_upload_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(archive, "MAX_UPLOAD_BYTES", 2**16)
+    monkeypatch.setattr(members, "MAX_UPLOAD_BYTES", 2**16)
     with pytest.raises(ArchiveTooLarge):
         pack(written(tmp_path, BOT | {"weights": random.Random(1).randbytes(2**17)}))
 

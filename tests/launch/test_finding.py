@@ -10,8 +10,9 @@ import pytest
 
 from pitch_arena.errors import ArenaError
 from pitch_arena.hosting.entries.submissions import Code
-from pitch_arena.launch.packaging import archive
-from pitch_arena.launch.packaging.archive import find, inspect, pack, pack_whole, playable, unpack
+from pitch_arena.launch.packaging import members
+from pitch_arena.launch.packaging.archive import inspect, pack, pack_whole, playable, unpack
+from pitch_arena.launch.packaging.finding import find
 from pitch_arena.launch.packaging.gitignore import IgnoreRules
 from pitch_arena.launch.packaging.starters import starter_files
 from pitch_arena.records.rules_file import load_rules
@@ -108,7 +109,7 @@ def test_a_refusal_names_its_cause(tmp_path, files, reason):
 
 @pytest.mark.parametrize("limit", ["MAX_UPLOAD_BYTES", "MAX_UNPACKED_BYTES"])
 def test_a_size_limit_names_the_folder_that_passes_it(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(archive, limit, 10_000)
+    monkeypatch.setattr(members, limit, 10_000)
     files = {"bot.py": "", "data/a": os.urandom(9000), "data/b": os.urandom(9000)}
     with pytest.raises(ArenaError, match="'data/' holds"):
         pack(saved(tmp_path, files))

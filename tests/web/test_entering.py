@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from pitch_arena.launch.packaging.archive import MAX_UPLOAD_BYTES
+from pitch_arena.launch.packaging.members import MAX_UPLOAD_BYTES
 from support.bots import write_bot
 from support.browser import fits_a_phone, http_client, new_window, sign_in
 

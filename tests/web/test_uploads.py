@@ -13,7 +13,8 @@ import pytest
 
 from pitch_arena.hosting.competitions.lookup import find_hosted
 from pitch_arena.hosting.organising.changes import edit
-from pitch_arena.launch.packaging.archive import MAX_FILES, MAX_UPLOAD_BYTES, content_hash, pack
+from pitch_arena.launch.packaging.archive import MAX_FILES, content_hash, pack
+from pitch_arena.launch.packaging.members import MAX_UPLOAD_BYTES
 from pitch_arena.store.database import Store
 from support.bots import write_bot
 from support.browser import http_client

@@ -223,7 +223,8 @@ def _in_a_commit(text: str) -> BotSpec:
 
 
 def _language_in(path: Path) -> Language:
-    from pitch_arena.launch.packaging.archive import ArchiveError, find
+    from pitch_arena.launch.packaging.finding import find
+    from pitch_arena.launch.packaging.members import ArchiveError
 
     try:
         return find(path).main.language

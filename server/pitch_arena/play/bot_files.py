@@ -17,7 +17,7 @@ from pathlib import Path
 from pitch_arena.launch.build.sources import as_utf8
 from pitch_arena.launch.languages import known_languages, language_of_file
 from pitch_arena.launch.limits import MAX_FILES
-from pitch_arena.launch.packaging.archive import VENV_MARKER
+from pitch_arena.launch.packaging.members import VENV_MARKER
 from pitch_arena.launch.packaging.single_file import files_of
 from pitch_arena.launch.spec import BotSpec
 from pitch_arena.launch.system import split_command

@@ -18,7 +18,7 @@ from pitch_arena.hosting.entries import submissions
 from pitch_arena.hosting.entries.logs import latest_faults, own_prints, printed_output
 from pitch_arena.hosting.entries.queries import Submission
 from pitch_arena.hosting.refusals import Invalid, OverLimit
-from pitch_arena.launch.packaging.archive import check_upload_size
+from pitch_arena.launch.packaging.members import check_upload_size
 from pitch_arena.records.codec import from_json
 from pitch_arena.records.record import GameRecord
 from pitch_arena.referee.service import Context

@@ -15,7 +15,7 @@ from pitch_arena.hosting.accounts.accounts import Account, account_of
 from pitch_arena.hosting.accounts.failed_logins import FailedLogins
 from pitch_arena.hosting.host import Host, is_full_disk
 from pitch_arena.hosting.results.visibility import token_sees_tournaments
-from pitch_arena.launch.packaging.archive import ArchiveError, ArchiveTooLarge
+from pitch_arena.launch.packaging.members import ArchiveError, ArchiveTooLarge
 from pitch_arena.proxies import TrustedProxies, is_forwarded
 from pitch_arena.referee.service import Context
 from pitch_arena.rpc.open_calls import OpenCalls

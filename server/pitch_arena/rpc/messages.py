@@ -23,7 +23,7 @@ from pitch_arena.hosting.finals.closing import amendments
 from pitch_arena.hosting.finals.id_secrets import published_id_secrets
 from pitch_arena.hosting.grading.own_grade import OwnGrade, own_grade
 from pitch_arena.launch.limits import MAX_FILES
-from pitch_arena.launch.packaging import archive
+from pitch_arena.launch.packaging import members
 from pitch_arena.launch.spec import house_packages
 from pitch_arena.names import folded
 from pitch_arena.pairings.keys import key_hash
@@ -152,8 +152,8 @@ def _platform(languages: Iterable[OfferedLanguage], terms: Terms) -> wire.Platfo
             each for each in importable_modules() if not (terms.no_house_code and each in house_packages())
         ],
         packages=installed_packages(),
-        upload_bytes=archive.MAX_UPLOAD_BYTES,
-        unpacked_bytes=archive.MAX_UNPACKED_BYTES,
+        upload_bytes=members.MAX_UPLOAD_BYTES,
+        unpacked_bytes=members.MAX_UNPACKED_BYTES,
         files=MAX_FILES,
         languages=[wire.Language(**language._asdict()) for language in languages],
     )

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pitch_arena.addresses import PORT_HEADER, SiteUrl
 from pitch_arena.launch.limits import MEGABYTE
-from pitch_arena.launch.packaging.archive import MAX_UPLOAD_BYTES
+from pitch_arena.launch.packaging.members import MAX_UPLOAD_BYTES
 from pitch_arena.web.error_pages import error_page
 from pitch_arena.web.visits import OUTCOME_COOKIE, SESSION_COOKIE, cookie
 

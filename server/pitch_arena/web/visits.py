@@ -25,7 +25,7 @@ from pitch_arena.hosting.accounts.accounts import Account
 from pitch_arena.hosting.accounts.rights import Right
 from pitch_arena.hosting.accounts.sessions import Session, find_session, sign_out
 from pitch_arena.hosting.results.visibility import find_visible
-from pitch_arena.launch.packaging.archive import ArchiveTooLarge
+from pitch_arena.launch.packaging.members import ArchiveTooLarge
 from pitch_arena.proxies import is_forwarded
 from pitch_arena.store.competitions import Competition
 from pitch_arena.store.failures import StoreError

@@ -16,7 +16,8 @@ from pitch_arena.engine.bot_pool import BotPool
 from pitch_arena.errors import UsageError
 from pitch_arena.folders import data_folder
 from pitch_arena.launch.limits import USUAL_MEAN_MOVE_TIME, USUAL_MEMORY_MB, Limits
-from pitch_arena.launch.packaging.archive import find, unpack
+from pitch_arena.launch.packaging.archive import unpack
+from pitch_arena.launch.packaging.finding import find
 from pitch_arena.launch.process.log import new_run_folder
 from pitch_arena.launch.sandbox.self_test import sandbox_problem
 from pitch_arena.launch.spec import BotSpec, find_bot, refuse_settings

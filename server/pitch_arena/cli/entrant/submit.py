@@ -9,7 +9,7 @@ from pitch_arena.cli import options
 from pitch_arena.cli.output import say, show
 from pitch_arena.client.upload_check import languages_for
 from pitch_arena.hosting.competitions.house_bots import checked_bot_name
-from pitch_arena.launch.packaging.archive import find
+from pitch_arena.launch.packaging.finding import find
 from pitch_arena.launch.packaging.layout import without_copy_number
 from pitch_arena.launch.spec import refuse_settings
 from pitch_arena.launch.system import join_command

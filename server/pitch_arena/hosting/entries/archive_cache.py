@@ -22,7 +22,8 @@ from pitch_arena.hosting.host import Host
 from pitch_arena.launch.build.probe import language_problem
 from pitch_arena.launch.languages import Language
 from pitch_arena.launch.limits import Limits
-from pitch_arena.launch.packaging.archive import ArchiveError, language_of
+from pitch_arena.launch.packaging.archive import language_of
+from pitch_arena.launch.packaging.members import ArchiveError
 from pitch_arena.launch.spec import BotSpec
 from pitch_arena.store.competitions import Competition
 

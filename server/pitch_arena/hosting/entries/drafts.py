@@ -21,7 +21,8 @@ from pitch_arena.hosting.competitions.membership import require_member
 from pitch_arena.hosting.entries.editor import HANDOUT, LONGEST_CODE, as_typed
 from pitch_arena.hosting.entries.submissions import own_code
 from pitch_arena.hosting.refusals import Invalid, NotFound, NotNow, OverLimit
-from pitch_arena.launch.packaging.archive import content_hash, pack, safe_name
+from pitch_arena.launch.packaging.archive import content_hash, pack
+from pitch_arena.launch.packaging.members import safe_name
 from pitch_arena.names import LONGEST, folded, quoted
 from pitch_arena.store.competitions import Competition
 from pitch_arena.store.tables import drafts

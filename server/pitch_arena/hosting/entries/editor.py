@@ -20,8 +20,9 @@ from pitch_arena.hosting.entries.queries import Submission, by_priority, submiss
 from pitch_arena.hosting.entries.submissions import Upload, submit_upload
 from pitch_arena.hosting.refusals import Invalid, NotNow, Refusal
 from pitch_arena.launch.languages import one_of
-from pitch_arena.launch.packaging.archive import check_upload_size, content_hash, pack
+from pitch_arena.launch.packaging.archive import content_hash, pack
 from pitch_arena.launch.packaging.layout import without_copy_number
+from pitch_arena.launch.packaging.members import check_upload_size
 from pitch_arena.launch.packaging.starters import STARTERS, starter_files
 from pitch_arena.names import folded, quoted
 from pitch_arena.store.competitions import Competition

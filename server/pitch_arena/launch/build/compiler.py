@@ -19,7 +19,7 @@ from pitch_arena.launch import system
 from pitch_arena.launch.build.sources import authors_main
 from pitch_arena.launch.build.toolchain import BuildFailed, Toolchain
 from pitch_arena.launch.limits import MEGABYTE, Limits
-from pitch_arena.launch.packaging import archive
+from pitch_arena.launch.packaging import archive, members
 from pitch_arena.launch.process.bot_process import WatchedSandbox
 from pitch_arena.launch.process.environment import inherited_environment
 from pitch_arena.launch.process.reaper import Reaper
@@ -74,7 +74,7 @@ class Compiler(NamedTuple):
         sending = [sys.executable, "-I", "-S", "-c", _BUILD_AND_SEND, str(place), *words]
         try:
             archive.unpack(self.run(sending, source, limits), out, any_language=True)
-        except archive.ArchiveError as error:
+        except members.ArchiveError as error:
             raise BuildFailed("did not build", f"What the build made cannot be kept: {error}") from None
 
     def run(
@@ -112,7 +112,7 @@ class Compiler(NamedTuple):
         with ThreadPoolExecutor(2) as readers:
             messages = output = readers.submit((process.stderr or process.stdout).read, MOST_MESSAGES + 1)
             if process.stderr:
-                output = readers.submit(process.stdout.read, archive.MAX_UPLOAD_BYTES + 1)
+                output = readers.submit(process.stdout.read, members.MAX_UPLOAD_BYTES + 1)
             try:
                 excess = self._wait(process, messages, output)
             finally:
@@ -139,8 +139,8 @@ class Compiler(NamedTuple):
                 return f"took more than {seconds:g} s"
             if messages.done() and len(messages.result()) > MOST_MESSAGES:
                 return f"printed more than {MOST_MESSAGES // MEGABYTE} MB"
-            if output.done() and len(output.result()) > archive.MAX_UPLOAD_BYTES:
-                return f"made more than {archive.MAX_UPLOAD_BYTES // MEGABYTE} MB"
+            if output.done() and len(output.result()) > members.MAX_UPLOAD_BYTES:
+                return f"made more than {members.MAX_UPLOAD_BYTES // MEGABYTE} MB"
         return None
 
 

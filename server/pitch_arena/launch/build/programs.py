@@ -131,7 +131,7 @@ def runnable_code(spec: BotSpec, folder: Path) -> Path:
     )
     if is_whole and not language.build and not sources.changes_needed(path, language):
         return path
-    from pitch_arena.launch.packaging import archive
+    from pitch_arena.launch.packaging import archive, members
 
     try:
         if spec.has_main_at_top or (spec.kind == "file" and language.is_python and not spec.sandbox):
@@ -139,7 +139,7 @@ def runnable_code(spec: BotSpec, folder: Path) -> Path:
         else:
             packed = (archive.playable if spec.kind == "zip" else archive.pack)(path, [language])
         archive.unpack(packed, folder, any_language=True, to_play=True)
-    except archive.ArchiveError as error:
+    except members.ArchiveError as error:
         raise ArenaError(f"{path}: {error}") from None
     sources.adapt(folder, language)
     return folder

@@ -6,7 +6,6 @@ import asyncio
 import errno
 import os
 import pickle
-import signal
 import socket
 import subprocess
 import sys
@@ -17,11 +16,11 @@ from pitch_arena.launch.process.environment import bot_settings, inherited_envir
 
 RUN_MODULE = [sys.executable, "-P", "-u", "-m"]
 _READ_SIZE = 1 << 18
+_KILLED = -9  # by SIGKILL, a name that Windows lacks
 
 
 class ForkServer:
     def __init__(self) -> None:
-        assert sys.platform == "linux"
         self._loop = asyncio.get_running_loop()
         self._last_words = b""
         self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -53,7 +52,8 @@ class ForkServer:
         (output, their_output), (report, their_report) = os.pipe(), os.pipe()
         forked = _Forked(bot, output, report)
         try:
-            socket.send_fds(self._orders, [order], [their_output, their_report])
+            if sys.platform == "linux":  # as it is, wherever a fork server runs
+                socket.send_fds(self._orders, [order], [their_output, their_report])
         finally:
             os.close(their_output)
             os.close(their_report)
@@ -91,8 +91,7 @@ class _Forked(asyncio.SubprocessTransport):
         return self.reported[b"pid"]
 
     def get_returncode(self) -> int:
-        assert sys.platform == "linux"
-        return self.reported.get(b"status", -signal.SIGKILL)  # if the server is lost, its bots are killed
+        return self.reported.get(b"status", _KILLED)  # if the server is lost, its bots are killed
 
     def close(self) -> None:
         for pipe in list(self._open):

@@ -25,7 +25,8 @@ from pitch_arena.hosting.entries.queries import Submission, by_priority, submiss
 from pitch_arena.hosting.entries.suggested_name import suggested_name
 from pitch_arena.hosting.refusals import Forbidden, Invalid, NotFound, NotNow, OverLimit, Refusal
 from pitch_arena.hosting.tries.tries import ask_for_try, tries_left
-from pitch_arena.launch.packaging.archive import MAX_UPLOAD_BYTES, language_of
+from pitch_arena.launch.packaging.archive import language_of
+from pitch_arena.launch.packaging.members import MAX_UPLOAD_BYTES
 from pitch_arena.names import folded, quoted
 from pitch_arena.store.competitions import Competition
 from pitch_arena.web.downloads import as_file

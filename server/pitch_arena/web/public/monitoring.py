@@ -16,7 +16,7 @@ from pitch_arena.errors import ArenaError
 from pitch_arena.hosting.competitions.lookup import hosted_competitions
 from pitch_arena.hosting.log import list_actions
 from pitch_arena.hosting.results.status import figures_of
-from pitch_arena.launch.packaging.archive import MAX_UPLOAD_BYTES
+from pitch_arena.launch.packaging.members import MAX_UPLOAD_BYTES
 from pitch_arena.store.database import Store
 from pitch_arena.web.site import Site
 from pitch_arena.web.visits import Router
