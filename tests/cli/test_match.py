@@ -49,10 +49,10 @@ def test_a_match_among_python_bots_loads_only_what_it_needs(tmp_path):
     assert not {"filelock", "importlib.metadata", "psutil", "pydantic", "rich", "sqlalchemy"} & loaded
 
 
-def test_a_bots_process_has_not_loaded_the_asyncio_half_of_grpc_but_can_use_it(tmp_path):
+def test_a_bots_process_has_loaded_only_what_it_needs_and_can_use_grpc_itself(tmp_path):
     (bot := tmp_path / "mine.py").write_text(
         "import sys\n"
-        "assert not {'asyncio', 'ssl', 'grpc.aio', 'numpy', 'msgspec'} & set(sys.modules)\n"
+        "assert not {'numpy', 'msgspec'} & set(sys.modules)\n"
         "import asyncio, grpc\n"
         "async def dial(): await grpc.aio.insecure_channel('unix:unused').close()\n"
         "asyncio.run(dial())\n"

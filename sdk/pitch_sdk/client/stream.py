@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from queue import Queue
 from typing import Any, Protocol
 
+import grpc
+
 from pitch_sdk.client.channel import LOCAL_OPTIONS, PLAY_METHOD
-from pitch_sdk.client.lean_grpc import grpc
 from pitch_sdk.v1.referee_pb2 import Answers, BotMessage, Hello, RefereeMessage, Turns
 
 

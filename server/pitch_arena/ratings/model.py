@@ -16,11 +16,11 @@ Floats = NDArray[np.float64]
 MODEL = TrueSkill(tau=0, draw_probability=0)
 """A bot's skill does not change, and a game that nobody won is not rated."""
 
-# In standard deviations. The package fails beyond about 38 either way, and above 10 a win changes nothing.
+# In standard deviations. `w_win` raises beyond about 38 either way, and above 10 a win changes nothing.
 _LEADS = np.linspace(-30, 10, 4001)
 # The package takes one number at a time. Logarithms keep the tiny values of likely wins accurate.
-_V = np.array([MODEL.v_win(lead, draw_margin=0) for lead in _LEADS.tolist()])
-_LOG_V, _LOG_W = np.log(_V), np.log(_V * (_V + _LEADS))
+_LOG_V = np.log([MODEL.v_win(lead, draw_margin=0) for lead in _LEADS.tolist()])
+_LOG_W = np.log([MODEL.w_win(lead, draw_margin=0) for lead in _LEADS.tolist()])
 
 
 def win_corrections(leads: Floats) -> tuple[Floats, Floats]:
