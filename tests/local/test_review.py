@@ -244,6 +244,7 @@ def stopped_by(how, workers, folder):
     """A long review's status, output and errors, once a signal has ended it and all its processes."""
     file = write_records(folder / "games", random_records(2000, rules=SHORT))
     process = start_pitch("review", file, "--name", "ann", "--workers", workers)
+    assert "add --games 20" in process.stderr.readline()
     assert "of 2,000 games" in process.stderr.readline()
     children = psutil.Process(process.pid).children()
     process.send_signal(how)
