@@ -44,8 +44,11 @@ def test_a_house_bot_that_will_not_start_does_not_end_the_server(tmp_path, monke
     needs_sandbox()
     (broken := tmp_path / "broken").touch()
     (tmp_path / "sitecustomize.py").write_text(
-        f"import os, sys\nif 'pitch_sdk.client' in sys.orig_argv and os.path.exists({str(broken)!r}):\n"
-        "    if 'steady' in ' '.join(sys.orig_argv): os._exit(1)"
+        "import os, sys\n"
+        "def exit_as_it_loads(event, _):\n"
+        "    if event == 'open' and 'pitch_bots.steady:' in ' '.join(sys.argv):\n"
+        f"        if os.path.exists({str(broken)!r}): os._exit(1)\n"
+        "sys.addaudithook(exit_as_it_loads)"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     with Server(tmp_path) as server:
