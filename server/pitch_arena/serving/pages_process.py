@@ -16,8 +16,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from functools import partial
+from multiprocessing.connection import wait
 from pathlib import Path
-from select import select
 from typing import TYPE_CHECKING, Any
 
 from pitch_arena.addresses import SiteUrl
@@ -150,7 +150,8 @@ def _run_once(
         with suppress(CancelledError, BrokenPipeError):  # the arena could not start, or the child has died
             message, sent = settings | {"arena": pages.arena_address.result()}, _pem_of(tls)
             child.stdin.write(f"{json.dumps(message)}\n{json.dumps(sent)}\n".encode())
-            while not (stopping.is_set() or select([child.stdout], [], [], _POLL_SECONDS)[0]):
+            # `select` takes no descriptor over 1,023, as a busy server's may be.
+            while not (stopping.is_set() or wait([child.stdout.fileno()], _POLL_SECONDS)):
                 pass
             if not stopping.is_set() and child.stdout.read(1) and not pages.started.done():
                 pages.started.set_result(None)
