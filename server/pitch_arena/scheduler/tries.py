@@ -159,17 +159,16 @@ class _Watched:
     records: list[GameRecord] = field(default_factory=list)
     output: bytes = b""
     has_fault: bool = False
-    has_win: bool = False
 
     def add(self, finished: list[Played]) -> None:
         count, output = len(self.records), self.take_output()
         for game in finished:
             is_first_fault = not self.has_fault and bool(_own_faults(self.label, game))
-            is_first_win = not self.has_win and game.record.is_won_by(self.label)
+            has_win = any(record.is_won_by(self.label) for record in self.records)
+            is_first_win = not has_win and game.record.is_won_by(self.label)
             if is_first_fault or is_first_win or game.record.id <= game_id(_GAMES_TO_WATCH):
                 self.records.append(game.record)
                 self.has_fault |= is_first_fault
-                self.has_win |= is_first_win
         if len(self.records) > count:
             self.output = (self.output + output)[-LARGEST_LOG:]
 
